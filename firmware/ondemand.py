@@ -1,0 +1,52 @@
+"""Code that runs rarely is imported for the job and dropped after it.
+
+    with borrow("robot.screenshot") as screenshot:
+        ...
+
+Borrowers share one copy. A module that nobody is using goes when the next one is loaded, or at
+`drop_idle()`. So a borrowed module keeps no state, defines no class that others test for, and
+reaches other borrowed modules through `borrow`: what it imports at its top stays for good.
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_loans: "dict[str, Loan]" = {}
+
+
+class Loan:
+    def __init__(self, module: "Any") -> None:
+        self.module = module
+        self.users = 0
+
+    def __enter__(self) -> "Any":
+        self.users += 1
+        return self.module
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.users -= 1
+
+
+def borrow(name: str) -> Loan:
+    if name not in _loans:
+        drop_idle()
+        try:
+            __import__(name)
+            _loans[name] = Loan(sys.modules[name])
+        finally:
+            # The loan is the only holder, and an import that ran out of memory leaves no half module.
+            sys.modules.pop(name, None)
+            package, _, leaf = name.rpartition(".")
+            if package in sys.modules and hasattr(sys.modules[package], leaf):
+                delattr(sys.modules[package], leaf)
+    return _loans[name]
+
+
+def drop_idle() -> None:
+    if _loans:
+        for name in list(_loans):
+            if not _loans[name].users:
+                del _loans[name]

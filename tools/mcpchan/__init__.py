@@ -1,0 +1,1 @@
+"""The `mcpchan` command: builds, simulates, deploys and talks to the robot's firmware."""

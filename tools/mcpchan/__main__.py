@@ -1,0 +1,3 @@
+from mcpchan.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""Python source to `.mpy`, so that the robot never has to compile."""
+
+import hashlib
+import importlib.metadata
+import subprocess
+import tempfile
+from pathlib import Path
+
+import mpy_cross
+
+from mcpchan.errors import UserError
+from mcpchan.paths import cache_dir
+
+_VERSION = importlib.metadata.version("mpy-cross")
+
+
+def compile_source(source: bytes, name: str, *, line_numbers: bool = True) -> bytes:
+    """`name` is what tracebacks call the file. Line numbers cost RAM on the robot."""
+    options = ["-s", name, "-O0" if line_numbers else "-O3"]
+    folder = cache_dir() / "mpy"
+    cached = folder / hashlib.sha256(repr((_VERSION, options, source)).encode()).hexdigest()
+    if not cached.exists():
+        folder.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            given, made = Path(scratch, "in.py"), Path(scratch, "out.mpy")
+            given.write_bytes(source)
+            process = mpy_cross.run(*options, "-o", str(made), str(given), stderr=subprocess.PIPE)
+            complaint = process.communicate()[1].decode(errors="replace").replace(str(given), name)
+            if process.returncode:
+                raise UserError(f"MicroPython cannot compile {name}:\n{complaint.strip()}")
+            made.replace(cached)
+    return cached.read_bytes()
+
+
+def compile_file(path: Path) -> bytes:
+    """Compiles a user's file, however their editor saved it."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    return compile_source(text.encode(), path.name)

@@ -1,0 +1,74 @@
+"""A release: the files that one robot needs, compiled."""
+
+import ast
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mcpchan.compiler import compile_source
+from mcpchan.paths import FIRMWARE
+
+if TYPE_CHECKING:
+    from mcpchan.boards import Board
+
+Files = dict[str, bytes]
+
+
+def build(board: "Board") -> Files:
+    """`main.py`, and under `lib/` all that goes into a release slot."""
+    files = {f"lib/{path}": data for path, data in compile_modules(["app", *board.modules]).items()}
+    files |= {f"lib/{path}": (FIRMWARE / path).read_bytes() for path in board.assets}
+    files["lib/board.json"] = json.dumps(board.config, separators=(",", ":"), sort_keys=True).encode()
+    files["main.py"] = (FIRMWARE / "main.py").read_bytes()
+    return files
+
+
+def compile_modules(roots: Iterable[str] = ()) -> Files:
+    """The whole MCP library (a mod may use any of it), `roots`, and all that those import or borrow."""
+    library = [f"mcp_server.{path.stem}" for path in (FIRMWARE / "mcp_server").glob("[!_]*.py")]
+    files = {}
+    for path in sorted(_reachable([*library, *roots])):
+        name = path.relative_to(FIRMWARE).as_posix()
+        files[name.removesuffix(".py") + ".mpy"] = compile_source(path.read_bytes(), name, line_numbers=False)
+    return files
+
+
+def write(files: Files, folder: Path) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def source_of(module: str) -> Path | None:
+    """None for what is built into MicroPython."""
+    stem = FIRMWARE.joinpath(*module.split("."))
+    return next((path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()), None)
+
+
+def modules_used(node: ast.AST) -> Iterator[str]:
+    """Names in imports and in `borrow("...")`. Firmware imports are absolute."""
+    match node:
+        case ast.If(test=ast.Name(id="TYPE_CHECKING")):
+            return
+        case ast.Import(names=names):
+            yield from (alias.name for alias in names)
+        case ast.ImportFrom(module=str(module), names=names):
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in names)
+        case ast.Call(func=ast.Name(id="borrow"), args=[ast.Constant(value=str(module))]):
+            yield module
+    for child in ast.iter_child_nodes(node):
+        yield from modules_used(child)
+
+
+def _reachable(roots: list[str]) -> set[Path]:
+    found: set[Path] = set()
+    while roots:
+        module = roots.pop()
+        path = source_of(module)
+        # Compared by name as well, since macOS would find `robot/head.py` for the class `robot.Head`.
+        if path and path not in found and module.islower():
+            found.add(path)
+            roots += [module.partition(".")[0], *modules_used(ast.parse(path.read_bytes()))]
+    return found
