@@ -1,6 +1,7 @@
 """The robots that this user has deployed, with their secrets, and how a command picks one."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated
@@ -28,6 +29,10 @@ TokenOption = Annotated[
     str | None,
     typer.Option("--token", envvar="MCPCHAN_TOKEN", help="The bearer token, if not the stored one"),
 ]
+
+
+class BadChoice(UserError):
+    exit_code = 2  # as for any other mistake on the command line
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,7 @@ def resolve(choice: str | None, token: str | None = None) -> Robot:
     if not token:
         return robot
     if not (token.isascii() and token.strip().isprintable()):
-        raise UserError("the token has a character that an HTTP header cannot carry: copy it again")
+        raise BadChoice("the token has a character that an HTTP header cannot carry: copy it again")
     return replace(robot, token=token.strip())
 
 
@@ -93,18 +98,18 @@ def endpoint(address: str) -> str:
         parts = urlsplit(f"http://{address}" if bare else address)
         port = parts.port
     except ValueError as error:
-        raise UserError(f"{address} is not a URL ({error}): write it like {SIMULATOR_URL}") from error
-    if parts.scheme not in ("http", "https") or not parts.hostname or " " in address or not address.isascii():
-        raise UserError(f"{address} is not an HTTP URL: write it like {SIMULATOR_URL}")
+        raise BadChoice(f"{address} is not a URL ({error}): write it like {SIMULATOR_URL}") from error
+    if parts.scheme != "http" or not parts.hostname or not re.fullmatch("[!-~]+", address):
+        raise BadChoice(f"{address} is not a plain HTTP URL: write it like {SIMULATOR_URL}")
     if parts.username is not None:
-        raise UserError("a robot's URL holds no user or password: give the token with --token")
+        raise BadChoice("a robot's URL holds no user or password: give the token with --token")
     host = f"{parts.netloc}:{DEFAULT_PORT}" if bare and port is None else parts.netloc
     return parts._replace(netloc=host.lower(), path=parts.path.rstrip("/") or "/mcp").geturl()
 
 
 def _only(robots: list[Robot]) -> Robot:
     if len(robots) > 1:
-        raise UserError(f"say which robot you mean, by name or with MCPCHAN_ROBOT: {_names(robots)}")
+        raise BadChoice(f"say which robot you mean, by name or with MCPCHAN_ROBOT: {_names(robots)}")
     return robots[0] if robots else Robot("simulator", SIMULATOR_URL)
 
 
@@ -115,7 +120,7 @@ def _chosen(choice: str, robots: list[Robot]) -> Robot:
     if choice.casefold() == "simulator":
         choice = SIMULATOR_URL
     elif choice != "localhost" and not any(mark in choice for mark in ".:"):
-        raise UserError(f"no robot is called {choice}: give a URL, or one of {_names(robots)}")
+        raise BadChoice(f"no robot is called {choice}: give a URL, or one of {_names(robots)}")
     url = endpoint(choice)
     for robot in reversed(robots):  # of two that have had one address, the later has it now
         if robot.url == url:

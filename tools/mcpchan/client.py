@@ -1,0 +1,159 @@
+"""MCP to one robot: a message goes out, and the messages of its reply come back."""
+
+import base64
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from mcpchan.errors import UserError
+from mcpchan.link import Exchange, Link
+from mcpchan.robots import Robot
+
+Json = dict[str, Any]
+
+HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+MODERN_VERSION = "2026-07-28"
+META = "io.modelcontextprotocol/"
+
+
+class TokenRefused(UserError):
+    exit_code = 4
+
+
+class Client:
+    """`request`, `tools` and `call` speak 2026-07-28: it needs no handshake, and hanging up cancels."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.robot = robot
+        self.link = Link(robot)
+        # What an `initialize` settled, for the messages after it.
+        self.session_headers: dict[str, str] = {}
+
+    def tools(self) -> list[Json]:
+        page = self.request("tools/list", {})
+        tools = page["tools"]
+        while page.get("nextCursor") is not None:
+            page = self.request("tools/list", {"cursor": page["nextCursor"]})
+            tools += page["tools"]
+        return tools
+
+    def call(self, tool: str, arguments: Json, on_progress: Callable[[Json], None] | None = None) -> Json:
+        return self.request("tools/call", {"name": tool, "arguments": arguments}, on_progress)
+
+    def request(self, method: str, params: Json, on_progress: Callable[[Json], None] | None = None) -> Json:
+        meta: Json = {f"{META}protocolVersion": MODERN_VERSION, f"{META}clientCapabilities": {}}
+        if on_progress:
+            meta["progressToken"] = 1
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params | {"_meta": meta}}
+        reply: Json = {}
+        for message in self.replies(self.post(request)):
+            if "method" not in message:
+                reply = message
+            elif on_progress and message["method"] == "notifications/progress":
+                on_progress(message["params"])
+        if "error" in reply:
+            raise UserError(f"{self.robot.name} refused {method}: {error_text(reply)}")
+        if "result" not in reply:
+            raise self.link.away("it hung up before its reply")
+        return reply["result"]
+
+    def post(self, message: Json) -> Exchange:
+        headers = _mirrored_headers(message) if is_modern(message) else self.session_headers
+        return self._send("POST", encode(message), {"Content-Type": "application/json", **headers})
+
+    def open_stream(self) -> Exchange:
+        """The GET on which the revisions with a handshake send their change notices."""
+        return self._send("GET", None, self.session_headers)
+
+    def replies(self, exchange: Exchange, on_open: Callable[[], None] | None = None) -> Iterator[Json]:
+        """The messages of a reply, as they come. `on_open` is called if it turns out to be a stream."""
+        with exchange:
+            head = exchange.head()
+            headers = dict(head.headers)
+            if session := headers.get(b"mcp-session-id"):
+                self.session_headers = self.session_headers | {"Mcp-Session-Id": session.decode("latin-1")}
+            if headers.get(b"content-type", b"").startswith(b"text/event-stream"):
+                if on_open:
+                    on_open()
+                yield from (self._message(data, head.status_code) for data in sse_data(exchange.body()))
+                return
+            body = b"".join(exchange.body())
+        if head.status_code == 401:
+            problem = "refused the token" if self.robot.token else "needs a token"
+            raise TokenRefused(f"{self.robot.name} {problem}: give its token with --token or MCPCHAN_TOKEN")
+        if head.status_code != 202:
+            yield self._message(body, head.status_code)
+
+    def _send(self, method: str, body: bytes | None, headers: dict[str, str]) -> Exchange:
+        headers = {"Accept": "application/json, text/event-stream", **headers}
+        if self.robot.token:
+            headers["Authorization"] = f"Bearer {self.robot.token}"
+        return self.link.send(method, self.link.url.path, body, headers)
+
+    def _message(self, data: bytes, status: int) -> Json:
+        try:
+            message = json.loads(data)
+        except ValueError:
+            message = None
+        if isinstance(message, dict) and "jsonrpc" in message:
+            return message
+        said = " ".join(data[:200].decode(errors="replace").split())
+        raise UserError(f"{self.robot.url} answered HTTP {status} and no MCP message: {said or 'no body'}")
+
+
+def encode(message: Json | list[Json]) -> bytes:
+    # Raw UTF-8 is half the size of escapes in the robot's small buffer. Half a surrogate pair stays escaped.
+    return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode(errors="backslashreplace")
+
+
+def member(value: object, *path: str) -> Any:
+    """What lies at `path` in a message that nobody has checked yet, or None."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def is_modern(message: Json) -> bool:
+    return member(message, "params", "_meta", f"{META}protocolVersion") is not None
+
+
+def error_text(reply: Json) -> str:
+    return str(member(reply, "error", "message"))
+
+
+def text_of(result: Json) -> str:
+    return "\n".join(block["text"] for block in result.get("content", ()) if block["type"] == "text")
+
+
+def sse_data(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The data of each whole event in an event stream."""
+    unfinished = bytearray()
+    lines: list[bytes] = []
+    for chunk in chunks:
+        unfinished += chunk
+        if b"\n" not in chunk:
+            continue
+        *whole, unfinished = unfinished.split(b"\n")
+        for line in whole:
+            if line.startswith(b"data:"):
+                lines.append(bytes(line[5:].strip()))
+            elif not line.strip():
+                if any(lines):
+                    yield b"\n".join(lines)
+                lines = []
+
+
+def _mirrored_headers(message: Json) -> dict[str, str]:
+    name_key = "uri" if message.get("method") == "resources/read" else "name"
+    values = {
+        "MCP-Protocol-Version": member(message, "params", "_meta", f"{META}protocolVersion"),
+        "Mcp-Method": message.get("method"),
+        "Mcp-Name": member(message, "params", name_key),
+    }
+    return {header: _header_safe(value) for header, value in values.items() if isinstance(value, str)}
+
+
+def _header_safe(value: str) -> str:
+    if value.isascii() and value.isprintable() and value == value.strip() and not value.startswith("=?"):
+        return value
+    return f"=?base64?{base64.b64encode(value.encode(errors='replace')).decode()}?="
