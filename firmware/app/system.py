@@ -1,0 +1,111 @@
+"""`robot.system`: the state of the running firmware, and the loop that watches over it."""
+
+import asyncio
+import gc
+import time
+
+import machine
+from micropython import const
+
+from ondemand import borrow, drop_idle
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from network import WLAN
+
+    from mcp_server import Server
+    from mcp_server.scope import Scope
+    from robot import Robot
+
+_WATCHDOG_MS = const(15_000)
+_TICK_MS = const(250)
+_LOW_HEAP_BYTES = const(8192)
+_ROOM_FOR_A_REQUEST_BYTES = const(2048)
+_STARVED_LIMIT_S = const(10)
+
+
+class System:
+    if TYPE_CHECKING:  # set by app.boot
+        name: str
+        port: int
+        wlan: WLAN
+        robot: Robot
+        server: Server
+        crashes: int  # in a row
+        safe_mode: bool
+
+    def __init__(self, mark: str) -> None:
+        self.mark = mark
+        self.mods: dict[str, Scope | str] = {}  # what each mod added, or why it failed
+        self.secrets: list[str] = []
+        self.lines = b""
+        self.nonce: str | None = ""
+        self.clock_set = False
+        self.online = False
+        self.running = True
+        self.uptime_s = 0
+        self.due_s = 0  # when app.upkeep next has something to do
+        self.since_s = 0  # when Wi-Fi last came or went
+
+    def status(self) -> "dict[str, Any]":
+        with borrow("app.report") as module:
+            return module.status(self)
+
+    def save(self, section: str, values: "dict[str, Any]") -> None:
+        """Merges `values` into one section of the settings."""
+        with borrow("app.store") as module:
+            module.change({section: values})
+
+    def log(self, message: "str | BaseException") -> None:
+        try:
+            with borrow("app.log") as module:
+                module.log(self, message)
+        except MemoryError:
+            pass  # callers are often handling that very error
+
+    def reboot(self) -> None:
+        self.running = False
+        with borrow("app.crashes") as module:
+            module.forget(self)
+
+    def on_call(self, name: str) -> None:
+        if self.robot.face:
+            self.robot.face.wake()
+
+    def on_task_error(self, loop: object, context: "dict[str, Any]") -> None:
+        self.log(context["exception"])
+
+    async def admin(self, http: "Any") -> None:
+        with borrow("app.admin") as module:
+            await module.handle(self, http)
+
+    async def watch(self, serving: "asyncio.Task[None]") -> None:
+        """Feeds the watchdog for as long as the loop turns and the server runs. Allocates nothing at rest."""
+        watchdog = machine.WDT(timeout=_WATCHDOG_MS)
+        second_began_ms = time.ticks_ms()
+        fed_s = 0  # when the heap last had room
+        while self.running:
+            await asyncio.sleep_ms(_TICK_MS)
+            watchdog.feed()
+            if serving.done():
+                await serving
+                raise RuntimeError("the server stopped")
+            while time.ticks_diff(time.ticks_ms(), second_began_ms) >= 1000:
+                second_began_ms = time.ticks_add(second_began_ms, 1000)
+                self.uptime_s += 1
+            try:
+                if self.wlan.isconnected() != self.online or self.uptime_s >= self.due_s:
+                    with borrow("app.upkeep") as module:
+                        module.run(self)
+                    del module
+                if self.uptime_s - fed_s >= 5:
+                    drop_idle()
+                    if gc.mem_free() < _LOW_HEAP_BYTES:
+                        bytearray(_ROOM_FOR_A_REQUEST_BYTES)
+                    fed_s = self.uptime_s
+            except MemoryError:
+                # A passing shortage is a request's to deal with. A lasting one is a leak: start afresh.
+                if self.uptime_s - fed_s > _STARVED_LIMIT_S:
+                    raise

@@ -1,0 +1,85 @@
+"""Where things are on the robot's flash."""
+
+import hashlib
+import importlib.metadata
+import json
+import re
+import secrets
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from mcpchan.compiler import compile_file
+from mcpchan.errors import UserError
+from mcpchan.release import Files
+
+Settings = dict[str, Any]
+
+FORMAT = 1
+DEFAULT_NAME = "stackchan"
+
+ROOT = "mcpchan"
+CURRENT = f"{ROOT}/current"
+SETTINGS = f"{ROOT}/settings.json"
+OWNER_MODS = f"{ROOT}/owner_mods"
+
+
+def new_secret() -> str:
+    # Hex, so that it is safe in any shell and never looks like an option.
+    return secrets.token_hex(16)
+
+
+def default_settings(name: str = DEFAULT_NAME, token: str | None = None) -> Settings:
+    return {
+        "format": FORMAT,
+        "name": name,
+        "wifi": {"ssid": "simulated", "password": ""},
+        "token": token,
+        "update_key": new_secret(),
+        "speech": {},
+        "preferences": {},
+        "calibration": {},
+        "parts": {},
+        "mods": {},
+    }
+
+
+def encode(settings: Settings) -> bytes:
+    # Unescaped, because MicroPython does not join the surrogate pairs of escaped emoji.
+    return json.dumps(settings, ensure_ascii=False).encode()
+
+
+def slot_files(release: Files) -> Files:
+    """What a slot holds: the release's `lib`, and a version that names exactly these files."""
+    files = {path.removeprefix("lib/"): data for path, data in release.items() if path.startswith("lib/")}
+    content = hashlib.sha256(manifest(files)).hexdigest()[:8]
+    files["version"] = f"{importlib.metadata.version('mcpchan')}+{content}".encode()
+    return dict(sorted(files.items()))
+
+
+def manifest(files: Files) -> bytes:
+    """As firmware/app/slots.py reads it, in the order of the paths."""
+    lines = (f"{zlib.crc32(files[path]):x} {len(files[path])} {path}\n" for path in sorted(files))
+    return "".join(lines).encode()
+
+
+def mod_name(path: Path) -> str:
+    name = re.sub(r"[- ]", "_", path.stem).lower()
+    if path.suffix.lower() != ".py" or not re.fullmatch(r"[a-z0-9_]{1,32}", name):
+        raise UserError(f"{path.name} cannot be a mod: name it like my_mod.py, with up to 32 of a-z, 0-9 and _")
+    return name
+
+
+def mod_files(path: Path) -> Files:
+    """The source is kept too, to be compiled again when MicroPython's .mpy format changes."""
+    stem = f"{OWNER_MODS}/{mod_name(path)}"
+    return {f"{stem}.mpy": compile_file(path), f"{stem}.src": path.read_bytes()}
+
+
+def fresh_flash(files: Files, settings: Settings, mods: Iterable[Path] = ()) -> Files:
+    """The whole filesystem of a newly deployed robot. Paths have no leading slash."""
+    flash = {f"{ROOT}/a/{path}": data for path, data in slot_files(files).items()}
+    for mod in mods:
+        flash |= mod_files(Path(mod))
+    return flash | {SETTINGS: encode(settings), CURRENT: b"a", "main.py": files["main.py"]}
