@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sys
 
 import machine
@@ -26,6 +27,7 @@ def boot(system: "System") -> "asyncio.Task[None]":
     with borrow("app.crashes") as crashes:
         crashes.count(system)
     del store, wifi, crashes
+    system.boot_id = int.from_bytes(os.urandom(3), "big")
 
     from mcp_server import Server
 

@@ -22,9 +22,9 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
         system.reboot()
         return {}
     if action == "head":
-        head = await system.robot.need("head") if "head" not in system.robot.faults else system.robot.head
-        head.relax()
-        return {"raw": await head.read_raw()}
+        if not hasattr(system.robot.head, "read_raw"):
+            raise ValueError("this robot's servos cannot tell their position")
+        return await system.robot.head.read_raw()
     with borrow("app.store") as store:
         if action == "logs":
             return {"lines": system.lines.decode(), "crash": store.read("crash.txt")}
@@ -39,6 +39,7 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
         if action == "status":
             status = system.status()
             status["version"] = store.read(sys.path[0][-1] + "/version")
+            status["boot"] = system.boot_id
             status["on_trial"] = system.mark == "tried"
             with borrow("app.mod_loader") as mod_loader:
                 status["mods"] = mod_loader.installed()

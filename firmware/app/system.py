@@ -30,6 +30,7 @@ class System:
     if TYPE_CHECKING:  # set by app.boot
         name: str
         port: int
+        boot_id: int  # differs from one start to the next
         wlan: WLAN
         robot: Robot
         server: Server

@@ -1,0 +1,168 @@
+"""The client of the robot's admin route. firmware/app/admin.py describes the signature."""
+
+import hashlib
+import hmac
+import json
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mcpchan import layout
+from mcpchan.errors import UserError
+from mcpchan.link import Link, RobotAway
+from mcpchan.release import Files
+from mcpchan.robots import Robot
+
+RESTART_TIMEOUT_S = 60
+# The robot gives a new release 90 s to be confirmed, and then has to start the old one.
+ROLLBACK_TIMEOUT_S = 150
+_BUSY_TRIES = 10
+
+OnProgress = Callable[[int, int], None]  # bytes done, bytes in all
+
+
+class Admin:
+    def __init__(self, robot: Robot) -> None:
+        if not robot.update_key:
+            raise UserError(
+                f"this PC has no update key for the robot at {robot.url}: "
+                "run `mcpchan deploy` with the robot on USB, which keeps its settings and fetches the key"
+            )
+        self.robot = robot
+        self._key = robot.update_key.encode()
+        self._link = Link(robot)
+
+    def status(self) -> dict[str, Any]:
+        return self._request("status")
+
+    def logs(self) -> dict[str, str]:
+        """The recent `lines`, and the last `crash`."""
+        return self._request("logs")
+
+    def settings(self) -> layout.Settings:
+        """Secrets read "(hidden)"."""
+        return self._request("settings")
+
+    def change(self, patch: layout.Settings) -> None:
+        """Merges `patch` in, for the next start. Within a section, None removes a key."""
+        self._request("change", layout.encode(patch), masked=True)
+
+    def read_head(self) -> dict[str, int]:
+        """Relaxes the servos and returns their raw positions."""
+        return self._request("head")
+
+    def reboot(self, *, wait: bool = True) -> None:
+        boot = self.status()["boot"]
+        self._request("reboot")
+        if wait:
+            self._await_restart(boot, RESTART_TIMEOUT_S)
+
+    def push_mod(self, path: Path) -> None:
+        name, files = layout.mod_name(path), layout.mod_files(path)
+        self._request(f"source/{name}", files[f"{layout.OWNER_MODS}/{name}.src"])
+        try:
+            self._request(f"mod/{name}", files[f"{layout.OWNER_MODS}/{name}.mpy"])
+        except RobotAway as error:
+            raise RobotAway(
+                f"the robot stopped answering while it ran {path.name}. If the mod blocks, the watchdog "
+                "restarts the robot as it was before: move long work into an async task"
+            ) from error
+        except UserError as error:
+            raise UserError(f"{path.name} was not installed, and the robot is as it was:\n{error}") from error
+
+    def remove_mod(self, name: str) -> None:
+        installed = self.status()["mods"]
+        if name not in installed:
+            raise UserError(f"the robot has no mod {name}. Yours on it: {', '.join(installed) or 'none'}")
+        self._request(f"remove/{name}")
+
+    def push_release(self, release: Files, on_progress: OnProgress = lambda *_: None) -> bool:
+        """False if the robot runs this release already."""
+        files = layout.slot_files(release)
+        version, before = files["version"].decode(), self.status()
+        if before["version"] == version:
+            if before["on_trial"]:
+                self._request("keep")
+            return False
+        wanted = self._offer(files)
+        done, total = 0, sum(len(files[path]) for path in wanted)
+        for path in wanted:
+            self._request(f"file/{path}", files[path])
+            done += len(files[path])
+            on_progress(done, total)
+        if wanted and (damaged := self._offer(files)):
+            raise UserError(f"{damaged[0]} did not arrive whole, so the old release stays: push again")
+        if self._await_restart(before["boot"], ROLLBACK_TIMEOUT_S)["version"] != version:
+            raise UserError(
+                f"the new release did not come up, and the robot went back to the old one:\n{self.logs()['crash']}"
+            )
+        self._request("keep")
+        return True
+
+    def _offer(self, files: Files) -> list[str]:
+        """The paths that the robot lacks. If there are none, it restarts into the release."""
+        digits = self._request("release", layout.manifest(files))["wanted"]
+        return [path for path, digit in zip(sorted(files), digits, strict=True) if digit == "1"]
+
+    def _await_restart(self, boot: int, timeout_s: float) -> dict[str, Any]:
+        deadline = time.monotonic() + timeout_s
+        while True:
+            time.sleep(0.25)
+            try:
+                if (status := self.status())["boot"] != boot:
+                    return status
+            except UserError:
+                pass  # it is on its way down or up
+            if time.monotonic() > deadline:
+                raise RobotAway(
+                    f"the robot has not come back at {self.robot.url}: its screen shows its address or the reason"
+                )
+
+    def _request(self, action: str, body: bytes = b"", *, masked: bool = False) -> Any:
+        path = f"/admin/{action}"
+        for _ in range(_BUSY_TRIES):
+            status, answer = self._fetch("GET", "/admin/nonce")
+            if status == 200:
+                sent = mask(self._key, answer["nonce"], body) if masked else body
+                header = sign(self._key, answer["nonce"], "POST", path, sent)
+                status, answer = self._fetch("POST", path, sent, {"Authorization": header})
+            if status not in (409, 503):  # after those two, nothing was done
+                break
+            time.sleep(0.3)
+        if status == 401:
+            raise UserError(
+                f"the robot at {self.robot.url} does not take this PC's update key: if it is the right robot, "
+                "run `mcpchan deploy` with it on USB, which fetches the key"
+            )
+        if status != 200:
+            raise UserError(str(answer.get("error", f"the robot answered HTTP {status}")))
+        return answer
+
+    def _fetch(
+        self, method: str, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        status, reply = self._link.fetch(method, path, body, headers)
+        try:
+            answer = json.loads(reply)
+        except ValueError:
+            answer = None
+        if status == 404 or (status == 200 and not isinstance(answer, dict)):
+            raise UserError(f"what answers at {self.robot.url} is not an mcpchan robot: check the address")
+        return status, answer if isinstance(answer, dict) else {}
+
+
+def sign(key: bytes, nonce: str, method: str, path: str, body: bytes) -> str:
+    """The value of the Authorization header."""
+    digest = hashlib.sha256(body).hexdigest()
+    signature = hmac.digest(key, f"{nonce}\n{method}\n{path}\n{digest}".encode(), "sha256")
+    return f"Signed {nonce} {digest} {signature.hex()}"
+
+
+def mask(key: bytes, nonce: str, text: bytes) -> bytes:
+    """SHA-256 in counter mode, which the robot has. The salt keeps pads apart even if a nonce comes twice."""
+    salt = os.urandom(16)
+    seed = hmac.digest(key, f"pad {nonce}".encode(), "sha256") + salt
+    blocks = (hashlib.sha256(seed + block.to_bytes(4, "big")).digest() for block in range(len(text) // 32 + 1))
+    return salt + bytes(a ^ b for a, b in zip(text, b"".join(blocks), strict=False))
