@@ -1,0 +1,141 @@
+"""A client's messages to one robot, and the robot's back."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from mcpchan.bridge import messages
+from mcpchan.bridge.messages import Emit, log
+from mcpchan.bridge.watch import Watch
+from mcpchan.client import Client, Json, is_modern, member
+from mcpchan.errors import UserError
+from mcpchan.link import Exchange, RobotAway
+from mcpchan.robots import Robot
+
+# One more than the calls that a robot lets wait, so that `stop` and cancellations always find a way.
+CONNECTIONS = 6
+
+
+@dataclass
+class _Call:
+    request: Json
+    emit: Emit
+    exchange: Exchange | None = None
+    cancelled: bool = False
+    sending: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Channel:
+    """`handle` never waits: replies reach `emit` from other threads."""
+
+    def __init__(self, robot: Robot) -> None:
+        self.client = Client(robot)
+        self._workers = ThreadPoolExecutor(CONNECTIONS)
+        self._calls: dict[object, _Call] = {}
+        self._watches: dict[object, Watch] = {}
+        # An `initialize` that the bridge answered because the robot was away. The robot gets it later.
+        self._owed_handshake: Json | None = None
+        self._capabilities: Json = {}
+
+    def handle(self, message: Json, emit: Emit) -> None:
+        method = message.get("method")
+        if method == "subscriptions/listen" and "id" in message and is_modern(message):
+            self._watches[message["id"]] = Watch.listen(self.client, message, emit)
+        elif messages.is_request(message):
+            call = self._calls[message["id"]] = _Call(message, emit)
+            self._workers.submit(self._forward, call)
+        elif method == messages.CANCELLED:
+            self._cancel(member(message, "params", "requestId"))
+        elif method == "notifications/initialized":
+            # A client that skips this may take each line that it reads for a reply, so it gets no notices.
+            self._workers.submit(self._tell, message)
+            if None not in self._watches:
+                self._watches[None] = Watch.stream(self.client, self._changing_lists(), self._catch_up, emit)
+        else:
+            self._workers.submit(self._tell, message)
+
+    def close(self) -> None:
+        """Returns once the robot has been told of every cancellation."""
+        for watch in self._watches.values():
+            watch.stop()
+        self._workers.shutdown()
+
+    def _forward(self, call: _Call) -> None:
+        request, reply = call.request, None
+        try:
+            reply = self._exchange(call)
+        except UserError as problem:
+            if isinstance(problem, RobotAway) and request["method"] in messages.OPENINGS:
+                reply = self._stand_in(request)
+            else:
+                reply = messages.failure(request, str(problem))
+            if not call.cancelled:
+                log(problem)
+        finally:
+            self._calls.pop(request["id"], None)
+            if not call.cancelled:
+                call.emit(reply or messages.failure(request, f"{self.client.robot.name} sent no reply"))
+
+    def _exchange(self, call: _Call) -> Json | None:
+        with call.sending:
+            if call.cancelled:
+                return None
+            if call.request["method"] != "initialize":
+                self._catch_up()
+            call.exchange = self.client.post(call.request)
+        reply = None
+        for message in self.client.replies(call.exchange):
+            if messages.is_reply(message):
+                # A refusal of an unread body has no id, and the client would wait for ever.
+                reply = message | {"id": call.request["id"]}
+            elif not call.cancelled:
+                call.emit(message)
+        if call.request["method"] == "initialize":
+            self._adopt(reply)
+        return reply
+
+    def _stand_in(self, request: Json) -> Json:
+        """Clients give up for good on a server that fails to open, and a robot is often just switched off."""
+        reply = messages.opening(request, f"{self.client.robot.name} was switched off when this chat began.")
+        if request["method"] == "initialize":
+            self._owed_handshake = request
+            self._adopt(reply)
+        return reply
+
+    def _catch_up(self) -> None:
+        # Threads do not queue for this: while the robot is away each would add its own timeout.
+        if owed := self._owed_handshake:
+            list(self.client.replies(self.client.post(owed)))
+            self._owed_handshake = None
+
+    def _adopt(self, reply: Json | None) -> None:
+        if version := member(reply, "result", "protocolVersion"):
+            self.client.session_headers = self.client.session_headers | {"MCP-Protocol-Version": version}
+            self._capabilities = member(reply, "result", "capabilities")
+
+    def _changing_lists(self) -> list[str]:
+        return [kind for kind in Watch.LISTS if member(self._capabilities, kind, "listChanged")]
+
+    def _cancel(self, request_id: object) -> None:
+        if not isinstance(request_id, str | int):
+            return
+        if watch := self._watches.pop(request_id, None):
+            watch.stop()
+        if call := self._calls.get(request_id):
+            call.cancelled = True
+            self._workers.submit(self._abort, call)
+
+    def _abort(self, call: _Call) -> None:
+        with call.sending:  # so that the cancellation cannot overtake its request
+            exchange = call.exchange
+        if exchange:
+            if not is_modern(call.request):
+                self._tell(messages.cancellation(call.request["id"]))
+            exchange.hang_up()
+
+    def _tell(self, message: Json) -> None:
+        """A notification, or the answer to a question."""
+        try:
+            list(self.client.replies(self.client.post(message)))
+        except UserError as problem:
+            log(problem)

@@ -1,0 +1,24 @@
+"""`mcpchan connect`"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from mcpchan import robots
+from mcpchan.connect import connect
+from mcpchan.connect.apps import APPS
+
+AppName = StrEnum("AppName", {name: name for name in APPS})  # type: ignore[misc]
+
+
+def command(
+    client: Annotated[AppName, typer.Argument(case_sensitive=False)],
+    robot: robots.RobotOption = None,
+    token: robots.TokenOption = None,
+    user: Annotated[bool, typer.Option("--user", help="For all projects, not only this folder")] = False,
+    bridge: Annotated[bool, typer.Option("--bridge", help="Go through `mcpchan bridge` in any case")] = False,
+    name: Annotated[str | None, typer.Option(help="The entry's name. Default: the robot's")] = None,
+) -> None:
+    """Add a robot to an MCP client's settings, keeping the rest of the file."""
+    connect(client.value, robots.resolve(robot, token), user=user, bridge=bridge, name=name)
