@@ -1,0 +1,83 @@
+"""The Feetech SCS0009 serial servo. Its 16-bit values go high byte first."""
+
+import struct
+
+from micropython import const
+
+from drivers.servo_bus import ServoBus
+
+_EVERY_SERVO = const(0xFE)
+
+_READ = const(0x02)
+_WRITE = const(0x03)
+_SYNC_WRITE = const(0x83)
+
+_LIMITS = const(9)
+_TORQUE = const(40)
+_GOAL = const(42)
+_POSITION = const(56)
+
+_ANGLE_SENSOR_ERROR = const(0x02)
+_HEAT_ERROR = const(0x04)
+_STRAIN_ERRORS = const(0x28)
+
+_LAST_POSITION = const(1023)
+_LOAD_MASK = const(0x3FF)  # the bit above it is the sign
+_STEP_MS = const(20)
+
+
+def packet(servo: int, instruction: int, parameters: bytes) -> bytes:
+    body = bytes((servo, len(parameters) + 2, instruction)) + parameters
+    return b"\xff\xff" + body + bytes((~sum(body) & 0xFF,))
+
+
+def _goal(first: int, position: int) -> bytes:
+    # Position, time and speed always go together: a time of 0 would mean full speed.
+    return struct.pack(">BHHH", first, position, _STEP_MS, 0)
+
+
+class Servos(ServoBus):
+    async def prepare(self, servo: int, speed_dps: int, current_ma: int) -> None:
+        _, data = await self._ask(servo, packet(servo, _READ, bytes((_LIMITS, 4))), 4)
+        lowest, highest = struct.unpack(">HH", data)
+        if lowest >= highest:
+            # It would take a goal's time as motor power, and spin.
+            raise OSError(f"{self._names[servo]} is set to endless rotation: switch the robot off and on")
+
+    async def hold(self, servo: int, position: int) -> None:
+        await self._ask(servo, packet(servo, _WRITE, _goal(_GOAL, position)), 0)
+        await self._ask(servo, packet(servo, _WRITE, bytes((_TORQUE, 1))), 0)
+
+    async def move(self, goals: "list[tuple[int, int]]") -> None:
+        parameters = bytes((_GOAL, 6))
+        for servo, position in goals:
+            parameters += _goal(servo, position)
+        self._uart.write(packet(_EVERY_SERVO, _SYNC_WRITE, parameters))
+
+    async def torque_off(self, servo: int) -> None:
+        await self._ask(servo, packet(servo, _WRITE, bytes((_TORQUE, 0))), 0)
+
+    def release(self) -> None:
+        self._uart.write(packet(_EVERY_SERVO, _WRITE, bytes((_TORQUE, 0))))
+
+    def _sense_request(self, servo: int) -> "tuple[bytes, int]":
+        return packet(servo, _READ, bytes((_POSITION, 6))), 6
+
+    def _sensed(self, servo: int, error: int, data: bytes) -> "tuple[int, int]":
+        position, _speed, load = struct.unpack(">HHH", data)
+        if error & _HEAT_ERROR:
+            raise RuntimeError(f"{self._names[servo]} is too hot: let it cool down")
+        if error & _ANGLE_SENSOR_ERROR or position > _LAST_POSITION:
+            raise RuntimeError(f"{self._names[servo]} cannot sense its angle: turn the head to the front")
+        return position, 1000 if error & _STRAIN_ERRORS else load & _LOAD_MASK
+
+    def _find_reply(self, servo: int, request: bytes, size: int) -> "tuple[int, bytes] | None":
+        header = bytes((0xFF, 0xFF, servo, size + 2))
+        start = self._heard.find(header)
+        while start >= 0:
+            frame = self._heard[start : start + size + 6]
+            # An echoed request has the shape of a reply, and a good checksum.
+            if len(frame) == size + 6 and frame != request and sum(frame[2:]) & 0xFF == 0xFF:
+                return frame[4], frame[5:-1]
+            start = self._heard.find(header, start + 1)
+        return None

@@ -1,0 +1,135 @@
+"""Plays a list of steps as one turn on the stage. Borrowed."""
+
+import asyncio
+from time import ticks_diff, ticks_ms
+
+from micropython import const
+
+from ondemand import borrow
+from robot import PartError
+from robot.stage import Stopped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable
+    from typing import Any
+
+    Step = dict[str, Any]
+
+_LONGEST_MS = const(30000)
+_LAST_START_MS = const(45000)  # clients give up on a call after 60 s
+
+
+async def play(
+    robot: "Any", steps: "list[Step]", progress: "Callable[[int, int], Awaitable[None]] | None"
+) -> str:
+    """Returns what the caller should know. A part that fails is left out, and raised at the end."""
+    _check(robot, steps)
+    called = ticks_ms()
+    notes: list[str] = []
+    failures: dict[str, str] = {}
+    done = 0
+    try:
+        async with robot.stage:
+            for step in steps:
+                if ticks_diff(ticks_ms(), called) > _LAST_START_MS:
+                    notes.append("The rest would outlast this call: send it in another.")
+                    break
+                jobs = [
+                    _attempt(job, name, robot, step, notes, failures)
+                    for key, name, job in _JOBS
+                    if name not in failures and any(step.get(each) is not None for each in key)
+                ]
+                await robot.stage.play(_pause(step.get("duration_ms") or 0), *jobs)
+                done += 1
+                if progress:
+                    await progress(done, len(steps))
+    except Stopped:
+        notes.insert(0, "Ended by stop.")
+    if len(steps) > 1:
+        notes.insert(0, f"Played {done} of {len(steps)} steps.")
+    elif done and not failures:
+        notes.insert(0, "Done.")
+    if failures:
+        raise PartError(" ".join(notes + [f"The {name} failed: {why}" for name, why in failures.items()]))
+    return " ".join(notes)
+
+
+def _check(robot: "Any", steps: "list[Step]") -> None:
+    total_ms = 0
+    for number, step in enumerate(steps, 1):
+        total_ms += step.get("duration_ms") or 0
+        try:
+            if all(value is None for value in step.values()):
+                raise ValueError("it is empty")
+            if total_ms > _LONGEST_MS:
+                raise ValueError(f"the durations add up to over {_LONGEST_MS} ms: split the scene")
+            if step.get("color") is not None:
+                robot.lights.check(step["color"])
+            if step.get("sound") is not None:
+                robot.voice.check(step["sound"])
+        except ValueError as error:
+            raise ValueError(f"nothing was played: step {number}: {error}")
+
+
+async def _attempt(
+    job: "Any", name: str, robot: "Any", step: "Step", notes: "list[str]", failures: "dict[str, str]"
+) -> None:
+    try:
+        for note in await job(robot, step) or ():
+            if note not in notes:
+                notes.append(note)
+    except Exception as error:
+        failures[name] = str(error) or repr(error)
+
+
+async def _pause(duration_ms: int) -> None:
+    await asyncio.sleep_ms(duration_ms)
+
+
+async def _show(robot: "Any", step: "Step") -> None:
+    face = await robot.need("face")
+    if step.get("emotion"):
+        face.set_emotion(step["emotion"])
+    if step.get("message"):
+        await face.say(step["message"], chatter=not (robot.voice and robot.voice.can_speak))
+
+
+async def _light(robot: "Any", step: "Step") -> None:
+    (await robot.need("lights")).set(step["color"])
+
+
+async def _sound(robot: "Any", step: "Step") -> "list[str]":
+    """One job, since a chime and speech share the speaker."""
+    if step.get("sound"):
+        await (await robot.need("voice")).play(step["sound"])
+    if step.get("message") and robot.voice and robot.voice.can_speak:
+        try:
+            await (await robot.need("voice")).speak(step["message"])
+        except PartError as error:
+            return [f"The message was shown but not spoken: {error}."]
+    return []
+
+
+async def _move(robot: "Any", step: "Step") -> "list[str]":
+    yaw, pitch, gesture = step.get("yaw"), step.get("pitch"), step.get("gesture")
+    notes = []
+    move = None
+    if yaw is not None or pitch is not None:
+        move = await robot.head.move(yaw, pitch, None if gesture else step.get("duration_ms"))
+        notes = move.notes
+    if gesture and (not move or move.outcome == "arrived"):
+        with borrow("robot.gestures") as gestures:
+            move = await gestures.play(robot.head, gesture)
+    if move and move.outcome == "replaced":
+        notes.append("Another call took over the head.")
+    return notes
+
+
+# The keys of a step that call for a job, the part that does it, and the job.
+_JOBS = (
+    (("emotion", "message"), "face", _show),
+    (("color",), "lights", _light),
+    (("sound", "message"), "voice", _sound),
+    (("yaw", "pitch", "gesture"), "head", _move),
+)
