@@ -1,0 +1,35 @@
+"""The IO expander in the official kit's body."""
+
+import asyncio
+
+from drivers.m5ioe1 import M5ioe1
+from robot import PartError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from app.assemble import Rig
+
+
+async def expander(rig: "Rig") -> M5ioe1:
+    """It is a microcontroller, and takes up to 1.2 s to boot."""
+    chip = rig.expander = rig.expander or M5ioe1(rig.i2c(), rig.board["lights"]["address"], rig.head_sensor)
+    for _ in range(7):
+        try:
+            if chip.awake():
+                return chip
+        except OSError:
+            pass
+        await asyncio.sleep_ms(200)
+    raise PartError(
+        f"the body's IO expander at 0x{chip.address:02x}, which powers the servos and runs the "
+        f"{rig.robot.wiring['lights']}, does not answer: check the body cable, and that this is the official kit"
+    )
+
+
+async def start_leds(rig: "Rig") -> M5ioe1:
+    chip = await expander(rig)
+    chip.set_up_leds()
+    await asyncio.sleep_ms(200)
+    chip.show(0, 0, 0)  # the first frame can be lost, so the lights' own first frame is a second black
+    await asyncio.sleep_ms(50)
+    return chip

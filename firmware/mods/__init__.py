@@ -1,0 +1,1 @@
+"""The built-in sets of tools, each with setup(server, robot)."""

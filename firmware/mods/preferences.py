@@ -1,0 +1,36 @@
+"""set_preferences"""
+
+from mcp_server import Param
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mcp_server.scope import Scope
+    from robot import Robot
+
+
+def setup(server: "Scope", robot: "Robot") -> None:
+    face, voice = robot.face, robot.voice
+    # A screen at 0 would look broken, and stay so over a reboot.
+    params = [
+        Param(name, "integer", default=None, minimum=lowest, maximum=100)
+        for name, part, lowest in (("brightness", face, 1), ("volume", voice, 0))
+        if part
+    ]
+
+    @server.tool("Sets percentages that are kept over a reboot", *params, idempotent=True)
+    def set_preferences(brightness: "int | None" = None, volume: "int | None" = None) -> "dict[str, int]":
+        now, changes = {}, {}
+        if face:
+            now["brightness"] = face.brightness
+        if voice:
+            now["volume"] = voice.volume
+        for name, value in (("brightness", brightness), ("volume", volume)):
+            if value is not None and value != now[name]:
+                now[name] = changes[name] = value
+        if changes:  # flash wears, and writing it holds up everything else
+            robot.system.save("preferences", changes)
+            if face:
+                face.set_brightness(now["brightness"])
+            if voice:
+                voice.set_volume(now["volume"])
+        return now

@@ -1,0 +1,147 @@
+"""Board files: finding one, checking it, and working out what its robot needs."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcpchan.errors import UserError
+from mcpchan.hardware import pins, stops
+from mcpchan.hardware.keys import Key, Table, as_table, checked, flag, suggestion
+from mcpchan.hardware.parts import NAMES, checked_parts, drivers_of
+from mcpchan.paths import BOARDS
+
+_TOP = {
+    "description": Key(str, ""),
+    "hardware": Key(str, None),
+    "image": Key(tuple(pins.IMAGES)),
+    "psram": flag(None),
+}
+_INPUTS = {"touch", "buttons", "head_sensor"}
+# In the order of the tool list. Each mod is loaded if the board has any one of its parts.
+_MODS = {
+    "demo": None,
+    "head": {"head"},
+    "face": {"screen"},
+    "leds": {"lights"},
+    "sound": {"speaker"},
+    "stage": None,
+    "senses": _INPUTS,
+    "status": None,
+    "preferences": {"screen", "speaker"},
+}
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    description: str
+    hardware: str  # the built-in board that this one was copied from, which the simulator models
+    image: str
+    chip: str
+    psram: bool
+    config: Table  # goes to the robot as it is; the robot lays its own settings over it
+    parts: Table  # with the owner's overrides
+    modules: list[str]
+    assets: list[str]
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in BOARDS.glob("*.toml"))
+
+
+def load(name_or_path: str | Path, overrides: object = None) -> Board:
+    """`overrides` is the "parts" section of a robot's settings."""
+    path = _find(str(name_or_path))
+    document = _read(path)
+    try:
+        tables = {name: document.pop(name) for name in NAMES if name in document}
+        # The parts are among the known keys only so that a misspelt one gets a useful suggestion.
+        top = checked(document, _TOP | dict.fromkeys(NAMES, Key(str, None)), "")
+        image = pins.IMAGES[top["image"]]
+        if top.get("psram") and not image.psram:
+            raise UserError(f"psram is true, but the image {top['image']} does not use PSRAM")
+        parts = _checked(tables, image)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    try:
+        overridden = parts if overrides is None else _checked(_overridden(parts, overrides), image)
+    except UserError as error:
+        raise UserError(f"the settings under parts do not suit {path.stem}: {error}") from None
+
+    psram = top.get("psram", image.psram)
+    mods = [mod for mod, needs in _MODS.items() if needs is None or needs & parts.keys()]
+    return Board(
+        name=path.stem,
+        description=top["description"],
+        hardware=top.get("hardware", path.stem),
+        image=top["image"],
+        chip=image.chip,
+        psram=psram,
+        config={"name": path.stem, "psram": psram, "mods": mods, **parts},
+        parts=overridden,
+        modules=[*_modules(parts), *(f"mods.{mod}" for mod in mods)],
+        assets=["robot/font.bin"] if "screen" in parts else [],
+    )
+
+
+def _find(given: str) -> Path:
+    if given.lower() in names():
+        return BOARDS / f"{given.lower()}.toml"
+    path = Path(given).expanduser()
+    if path.suffix or len(path.parts) > 1 or path.is_file():
+        return path
+    raise UserError(f"{given!r} is not a board or a board file: {suggestion(given, names())}")
+
+
+def _read(path: Path) -> Table:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UserError(f"cannot read the board file {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
+
+
+def _checked(tables: Table, image: pins.Image) -> Table:
+    parts = checked_parts(tables, image.chip)
+    pins.check(parts, image)
+    if "head" in parts:
+        stops.check(parts["head"])
+        if parts["head"].get("kit") and parts.get("lights", {}).get("driver") != "m5ioe1":
+            raise UserError(
+                'head.kit needs lights.driver = "m5ioe1": that chip also powers the kit\'s servos'
+            )
+    return parts
+
+
+def _overridden(parts: Table, overrides: object) -> Table:
+    """A release holds only its board's drivers, so settings may change numbers but not the kind of part."""
+    changes = as_table(overrides, "parts")
+    for name, change in changes.items():
+        if name not in parts:
+            advice = "copy the board file to add it" if name in NAMES else suggestion(name, parts)
+            raise UserError(f"this board has no part {name}: {advice}")
+        for key in ("driver", "kit"):
+            if key in parts[name] and as_table(change, name).get(key, parts[name][key]) != parts[name][key]:
+                raise UserError(f"{name}.{key} cannot be set here: copy the board file and change it there")
+    return _merged(parts, changes)
+
+
+def _merged(table: Table, changes: Table) -> Table:
+    nested = {
+        key: _merged(table[key], change)
+        for key, change in changes.items()
+        if isinstance(change, dict) and isinstance(table.get(key), dict)
+    }
+    return table | changes | nested
+
+
+def _modules(parts: Table) -> list[str]:
+    modules = [module for driver in drivers_of(parts).values() for module in driver.modules]
+    if parts.get("head", {}).get("kit"):
+        modules.append("robot.kit_zeros")
+    if "drivers.i2s_speaker" in modules:
+        modules += ["robot.speech"]
+    return modules

@@ -1,0 +1,127 @@
+"""Every part that a board can have: its drivers, their keys, and the firmware that they need."""
+
+from dataclasses import dataclass, field
+
+from mcpchan.errors import UserError
+from mcpchan.hardware.keys import Key, Keys, Table, as_table, checked, flag, number, pin, suggestion
+
+
+@dataclass(frozen=True)
+class Driver:
+    modules: tuple[str, ...]
+    keys: Keys = field(default_factory=dict)
+    on_i2c: bool = False
+    chip: str | None = None  # the only microcontroller that it is found beside
+    power: str | None = None  # the power driver that switches it on
+
+
+def _head(axis: Keys, **keys: Key) -> Keys:
+    degrees = {"min_deg": Key(float), "max_deg": Key(float), "rest_deg": Key(float)}
+    axis = {**axis, **degrees, "invert": flag(None), "trim_deg": Key(float, None)}
+    return {"speed_dps": number(20, 300, 200), **keys, "yaw": axis, "pitch": axis}
+
+
+_I2C = {"sda": pin(), "scl": pin(), "khz": Key((100, 400), 400)}
+_OUTPUT_5V = {"output_5v": Key(("auto", True, False), "auto")}
+_SPI = {
+    "sck": pin(),
+    "mosi": pin(),
+    "dc": pin(),
+    "cs": pin(None),
+    "reset": pin(None),
+    "backlight": pin(None),
+    "sd_cs": pin(None),
+    "spi_mhz": number(1, 40, 20),
+}
+_I2S = {"bck": pin(), "ws": pin(), "data": pin()}
+_SERVO_BUS = {"tx": pin(), "rx": pin(use="input")}
+_STRIP = Driver(("drivers.ws2812",), {"pin": pin(), "count": number(0, 64)})
+
+DRIVERS: dict[str, dict[str, Driver]] = {
+    "power": {
+        "cores3": Driver(("app.bringup.cores3",), _OUTPUT_5V, on_i2c=True, chip="esp32s3"),
+        "core2": Driver(("app.bringup.core2",), _OUTPUT_5V, on_i2c=True, chip="esp32"),
+        "basic": Driver(("app.bringup.basic",), on_i2c=True, chip="esp32"),
+    },
+    "screen": {
+        "ili9342": Driver(
+            ("app.bringup.panel", "drivers.ili9342"),
+            {**_SPI, "panel": Key(("auto", "c", "e"), "auto"), "invert": Key(("auto", True, False), True)},
+        ),
+        "st7789": Driver(
+            ("app.bringup.panel", "drivers.st7789"),
+            {
+                **_SPI,
+                "glass": Key(("240x320", "240x240", "135x240")),
+                "rotation_deg": Key((0, 90, 180, 270), 0),
+                "invert": flag(True),
+                "bgr": flag(False),
+            },
+        ),
+        "ssd1306": Driver(
+            ("drivers.ssd1306",),
+            {"address": Key((0x3C, 0x3D), 0x3C), "height": Key((64, 32), 64)},
+            on_i2c=True,
+        ),
+    },
+    "touch": {"ft6336": Driver(("drivers.ft6336",), {"strip": flag(False)}, on_i2c=True)},
+    "buttons": {"gpio": Driver(("drivers.buttons",), {name: pin(use="input") for name in "abc"})},
+    "head_sensor": {"si12t": Driver(("drivers.si12t",), on_i2c=True)},
+    "lights": {
+        "m5ioe1": Driver(("app.bringup.kit",), {"address": Key((0x6F, 0x71), 0x6F)}, on_i2c=True),
+        "ws2812": _STRIP,
+        "sk6812": _STRIP,
+    },
+    "speaker": {
+        "aw88298": Driver(("drivers.i2s_speaker", "drivers.aw88298"), _I2S, on_i2c=True, power="cores3"),
+        "ns4168": Driver(("drivers.i2s_speaker",), _I2S),
+        "pwm": Driver(("drivers.pwm_speaker",), {"pin": pin()}),
+    },
+    "head": {
+        "sg90": Driver(("drivers.sg90",), _head({"pin": pin()})),
+        "scs0009": Driver(
+            ("robot.bus_head", "drivers.scs0009"),
+            _head({"id": number(0, 252), "zero": number(0, 1023, None)}, **_SERVO_BUS, kit=flag(False)),
+        ),
+        "xl330": Driver(
+            ("robot.bus_head", "drivers.xl330"),
+            _head(
+                {"id": number(0, 252), "zero": number(0, 4095), "current_ma": number(10, 1000)}, **_SERVO_BUS
+            ),
+        ),
+    },
+}
+NAMES = ("i2c", *DRIVERS)
+
+
+def keys_of(part: str, table: Table) -> Keys:
+    if part == "i2c":
+        return _I2C
+    drivers = DRIVERS[part]
+    name = table.get("driver")
+    if name is None:
+        raise UserError(f"{part}.driver is missing: there are {', '.join(drivers)}")
+    if not isinstance(name, str) or name not in drivers:
+        raise UserError(f"{part}.driver {name!r} is not a known driver: {suggestion(str(name), drivers)}")
+    return {"driver": Key(str), **drivers[name].keys}
+
+
+def checked_parts(given: Table, chip: str) -> Table:
+    """Each part's table with its defaults, once every part has what it depends on."""
+    parts = {
+        name: checked(table, keys_of(name, as_table(table, name)), name) for name, table in given.items()
+    }
+    power = parts.get("power", {}).get("driver")
+    for name, driver in drivers_of(parts).items():
+        label = f"{name}.driver {parts[name]['driver']}"
+        if driver.on_i2c and "i2c" not in parts:
+            raise UserError(f"{label} is on I2C: add an [i2c] table with sda and scl")
+        if driver.chip not in (None, chip):
+            raise UserError(f"{label} belongs to an {driver.chip}, but the image is for an {chip}")
+        if driver.power not in (None, power):
+            raise UserError(f'{label} is switched on by power.driver = "{driver.power}", which is not set')
+    return parts
+
+
+def drivers_of(parts: Table) -> dict[str, Driver]:
+    return {name: DRIVERS[name][table["driver"]] for name, table in parts.items() if name in DRIVERS}
