@@ -55,7 +55,7 @@ APPS = {
         "servers",
         ".vscode/mcp.json",
         lambda: _settings_of("Code") / "User" / "mcp.json",
-        "Start it with the command “MCP: List Servers”.",
+        'Start it with the command "MCP: List Servers".',
     ),
     "claude-code": App(
         "Claude Code",

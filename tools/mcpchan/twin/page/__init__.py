@@ -1,0 +1,75 @@
+"""The page that shows the twin: its files, and what it needs beyond the twin's own state."""
+
+import json
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from mcpchan.client import Client, Json, encode, member
+from mcpchan.connect import entry_name
+from mcpchan.connect.apps import APPS
+from mcpchan.errors import UserError
+from mcpchan.robots import Robot
+from mcpchan.twin.page.calls import CallLog
+
+# Nothing from elsewhere runs in the page, and no other page may frame it and steer the user's clicks.
+_POLICY = "default-src 'self'; img-src 'self' data:; media-src data:; frame-ancestors 'none'"
+
+
+def routes(mcp_url: str, token: str | None, log: CallLog) -> list[BaseRoute]:
+    """They end in a catch-all. The page calls tools through them, since the firmware refuses its origin."""
+    robot = Robot("simulator", mcp_url, token)
+    client = Client(robot)
+    static = Path(__file__).with_name("static")
+
+    def index(_: Request) -> Response:
+        page = (static / "index.html").read_bytes()
+        return Response(page, media_type="text/html", headers={"Content-Security-Policy": _POLICY})
+
+    async def call(request: Request) -> Response:
+        try:
+            body = await request.json()
+        except ValueError:
+            body = None
+        if not isinstance(member(body, "name"), str):
+            return PlainTextResponse('the body should be {"name": TOOL, "arguments": {...}}', 400)
+        return await run_in_threadpool(_answer, lambda: client.call(body["name"], body.get("arguments", {})))
+
+    return [
+        Route("/", index),
+        Route("/index.html", index),
+        Route("/tools", lambda _: _answer(client.tools)),
+        Route("/call", call, methods=["POST"]),
+        Route("/calls", lambda _: _answer(log.entries)),
+        Route("/clients", lambda _: _answer(lambda: {"url": mcp_url, "clients": _entries(robot)})),
+        Mount("/", StaticFiles(directory=static)),
+    ]
+
+
+def _answer(job: Callable[[], Json | list[Json]]) -> Response:
+    try:
+        return Response(encode(job()), media_type="application/json")
+    except UserError as error:
+        return PlainTextResponse(str(error), 502)
+
+
+def _entries(robot: Robot) -> Json:
+    """With a placeholder for the token, which the page is never told."""
+    shown = Robot(robot.name, robot.url, robot.token and "YOUR_TOKEN")
+    token_option = ["--token", shown.token] if shown.token else []
+    entries = {}
+    for app in APPS.values():
+        entry = app.direct_entry(shown) if app.speaks_http else app.bridge_entry([shown.url, *token_option])
+        fields = ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in entry.items())
+        entries[app.title] = {
+            "where": f"Put this in {app.project_file or app.user_file().name}.",
+            "text": f'{{"{app.section}": {{"{entry_name(robot)}": {{\n{fields}\n}}}}}}',
+        }
+    call = ["mcpchan", "call", "move_head", "yaw=30", "pitch=20", "--robot", robot.url, *token_option]
+    return entries | {"Shell": {"where": "Run this in a terminal.", "text": shlex.join(call)}}
