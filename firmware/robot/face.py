@@ -1,0 +1,186 @@
+"""What the screen shows: an emotion that blinks, breathes and talks, and a balloon under it."""
+
+import asyncio
+from random import getrandbits
+from time import ticks_add, ticks_diff, ticks_ms
+
+from micropython import const
+
+from ondemand import borrow
+from robot import PartError
+from robot.canvas import Canvas
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from robot import Robot
+    from robot.canvas import Drawing
+
+EMOTIONS = ("neutral", "happy", "angry", "sad", "sleepy", "doubtful", "cold", "hot")
+EMOTION_ALIASES = {"doubt": "doubtful"}
+
+# The canvas's layers, from the back. A look holds the drawing for each of the first five, then
+# three ever wider mouths, then the two shut eyes.
+_CHEEKS = const(0)
+_MARK = const(1)
+_LEFT_EYE = const(2)
+_RIGHT_EYE = const(3)
+_MOUTH = const(4)
+_BALLOON = const(5)
+_SHUT = const(6)  # from an open eye to the same eye shut
+
+_TICK_MS = const(60)
+_RETRY_MS = const(1000)
+_DIM_AFTER_MS = const(120_000)
+_BREATH = b"\0\0\1\2\3\4\4\3\2\1"  # half a second each
+_CHATTER = b"\2\3\1\0\2\1\3\2\0\1"
+
+
+class Face:
+    canvas: Canvas
+
+    def __init__(self, robot: "Robot") -> None:
+        self.robot = robot
+        self.emotion = "neutral"
+        self.mouth: int | None = None
+        self.chatter = False
+        self.asking = False
+        self.holder: object = None  # who is writing in the balloon; a newcomer takes it over
+        self._last_holder: object = None
+        self._expiry: int | None = None
+        self._notice: "asyncio.Task[None] | None" = None
+        self._look: "list[Drawing | None] | None" = None
+        self._brightness = 80
+        self._woken: int | None = ticks_ms()
+
+    async def start(self, screen: "Any", set_backlight: "Callable[[int], None]") -> None:
+        self.canvas = Canvas(screen)
+        asyncio.create_task(self._live(set_backlight))
+
+    def set_emotion(self, emotion: str) -> None:
+        if emotion not in EMOTIONS:
+            raise ValueError("emotion must be one of: " + ", ".join(EMOTIONS))
+        if emotion != self.emotion:
+            self.emotion = emotion
+            self._look = None
+        self.wake()
+
+    def set_brightness(self, percent: int) -> None:
+        self._brightness = percent
+        self.wake()
+
+    def wake(self) -> None:
+        self._woken = ticks_ms()
+
+    async def say(self, text: str, chatter: bool = True, limit_ms: int = 25_000) -> None:
+        """Returns when every page was shown. The last one lingers a little."""
+        with borrow("robot.balloon") as balloon:
+            await balloon.say(self, text, chatter, limit_ms)
+
+    def notice(self, text: str | None, ms: int | None = None) -> None:
+        """Shows `text` once no message or question is up, for `ms` or until it is replaced."""
+        if self._notice:
+            self._notice.cancel()
+            if self._last_holder is self._notice:
+                self.show(None)
+        self._notice = asyncio.create_task(self._announce(text, ms)) if text else None
+
+    async def _announce(self, text: str, ms: int | None) -> None:
+        while self.holder is not None or not hasattr(self, "canvas"):
+            await asyncio.sleep_ms(_TICK_MS)
+        self.hold(self._notice)
+        try:
+            with borrow("robot.balloon") as balloon:
+                await balloon.announce(self, text, ms)
+        finally:
+            if self.holder is asyncio.current_task():
+                self.show(None)
+
+    def clear(self) -> None:
+        """Takes away a message, and leaves a notice or a question alone."""
+        if self._last_holder not in (None, self._notice) and not self.asking:
+            self.show(None)
+
+    def hold(self, holder: object) -> None:
+        self.holder = self._last_holder = holder
+        self._expiry = None
+        self.chatter = False
+
+    def release(self, ms: int | None) -> None:
+        """Leaves the balloon up for `ms`, or until the next one."""
+        self.holder = None
+        self._expiry = None if ms is None else ticks_add(ticks_ms(), ms)
+        self.chatter = False
+
+    def show(self, balloon: "Drawing | None") -> None:
+        old = self.canvas.layers[_BALLOON]
+        if (old and old[1]) != (balloon and balloon[1]):
+            self._look = None  # the face fits itself into the room that is left
+        self.canvas.place(_BALLOON, balloon)
+        if not balloon:
+            self.hold(None)
+
+    async def painted(self) -> None:
+        """Waits until the glass shows all that was asked for."""
+        while not self._look or self.canvas.stale.find(b"\1") >= 0:
+            await asyncio.sleep_ms(10)
+            if "face" in self.robot.faults:
+                raise PartError(self.robot.faults["face"])
+
+    async def _live(self, set_backlight: "Callable[[int], None]") -> None:
+        tick, blink, lit = 0, 36, 0
+        while True:
+            try:
+                if blink <= -2:
+                    blink = 36 + getrandbits(5)
+                if (
+                    self._expiry is not None
+                    and self.mouth is None
+                    and ticks_diff(ticks_ms(), self._expiry) > 0
+                ):
+                    self.show(None)
+                while not self._look:
+                    await self._dress()
+                self._pose(self._look, tick, blink <= 0)
+                while self.canvas.paint():
+                    await asyncio.sleep_ms(0)
+                if self._woken is not None and ticks_diff(ticks_ms(), self._woken) > _DIM_AFTER_MS:
+                    self._woken = None
+                wanted = (self._brightness + 4) // 5 if self._woken is None else self._brightness
+                if wanted != lit:
+                    set_backlight(wanted)
+                    lit = wanted
+                self.robot.faults.pop("face", None)
+            except MemoryError:
+                pass  # a request has the heap for the moment
+            except OSError as error:
+                self.robot.fail("face", error)
+                await asyncio.sleep_ms(_RETRY_MS)
+            tick = (tick + 1) % 80
+            blink -= 1
+            await asyncio.sleep_ms(_TICK_MS)
+
+    async def _dress(self) -> None:
+        screen, balloon = self.canvas.screen, self.canvas.layers[_BALLOON]
+        self._look = []  # a change that comes meanwhile makes this None again
+        with borrow("robot.emotions") as emotions:
+            look = await emotions.look(self.emotion, screen.width, balloon[1] if balloon else screen.height)
+        if self._look is not None:
+            self._look = look
+
+    def _pose(self, look: "list[Drawing | None]", tick: int, blinking: bool) -> None:
+        canvas = self.canvas
+        rise = _BREATH[tick // 8] - 2
+        if canvas.screen.mono:
+            rise //= 2
+        if self.mouth is None:
+            opening = _CHATTER[tick // 2 % 10] if self.chatter else 0
+        else:
+            opening = max(0, min(3, (int(self.mouth) + 20) // 30))
+        canvas.place(_CHEEKS, look[_CHEEKS])
+        canvas.place(_MARK, look[_MARK], -rise)
+        canvas.place(_LEFT_EYE, look[_LEFT_EYE + _SHUT * blinking], rise)
+        canvas.place(_RIGHT_EYE, look[_RIGHT_EYE + _SHUT * blinking], rise)
+        canvas.place(_MOUTH, look[_MOUTH + opening], rise)

@@ -1,0 +1,135 @@
+"""The screen as a PNG, made and handed on row by row.
+
+The ESP32's `deflate` cannot compress, so this writes the format's simplest useful form (RFC 1951: one
+block of fixed codes), whose matches copy the row above or repeat the byte before.
+"""
+
+from binascii import crc32
+from struct import pack
+
+from framebuf import GS2_HMSB, FrameBuffer
+from micropython import const
+
+from robot.canvas import COLORS, draw
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from robot.canvas import Canvas, Drawing
+
+_CHUNK_BYTES = const(256)
+_SHORTEST_MATCH = const(3)
+_ADLER_MODULUS = const(65521)
+_REVERSED_NIBBLES = b"\x00\x08\x04\x0c\x02\x0a\x06\x0e\x01\x09\x05\x0d\x03\x0b\x07\x0f"
+
+
+class Deflater:
+    def __init__(self) -> None:
+        self.data = bytearray(b"\x78\x01")  # zlib's header
+        self.bits, self.count = 0b011, 3  # the last block, of fixed codes
+
+    def put(self, bits: int, count: int) -> None:
+        self.bits |= bits << self.count
+        self.count += count
+        while self.count >= 8:
+            self.data.append(self.bits & 255)
+            self.bits >>= 8
+            self.count -= 8
+
+    def code(self, code: int, count: int) -> None:
+        """Huffman codes go highest bit first, unlike everything else."""
+        table = _REVERSED_NIBBLES
+        self.put((table[code & 15] << 8 | table[code >> 4 & 15] << 4 | table[code >> 8]) >> 12 - count, count)
+
+    def literal(self, pixels: int) -> None:
+        # framebuf keeps the first of four pixels in the lowest bits, and PNG in the highest.
+        byte = (pixels & 3) << 6 | (pixels & 12) << 2 | pixels >> 2 & 12 | pixels >> 6
+        if byte < 144:
+            self.code(0x30 + byte, 8)
+        else:
+            self.code(0x100 + byte, 9)
+
+    def copy(self, length: int, distance: int) -> None:
+        length -= _SHORTEST_MATCH
+        extra = 0
+        while length >> extra > 7:
+            extra += 1
+        symbol = 1 + 4 * extra + (length >> extra)
+        if symbol < 24:
+            self.code(symbol, 7)
+        else:
+            self.code(0xA8 + symbol, 8)
+        self.put(length & (1 << extra) - 1, extra)
+        distance -= 1
+        extra = 0
+        while distance >> extra > 3:
+            extra += 1
+        self.code(2 * extra + (distance >> extra), 5)
+        self.put(distance & (1 << extra) - 1, extra)
+
+    def row(self, row: bytearray, above: bytearray | None) -> None:
+        size = len(row)
+        at = 0
+        while at < size:
+            upwards = sideways = at
+            while above and upwards < size and row[upwards] == above[upwards]:
+                upwards += 1
+            while at and sideways < size and row[sideways] == row[at - 1]:
+                sideways += 1
+            length = max(upwards, sideways) - at
+            if length < _SHORTEST_MATCH:
+                self.literal(row[at])
+                at += 1
+            else:
+                self.copy(length, size if upwards > sideways else 1)
+                at += length
+
+
+def png(canvas: "Canvas") -> "Iterator[bytes]":
+    # Drawings never change, so these references hold the moment while the face moves on.
+    layers = [(drawing, rise) for drawing, rise in zip(canvas.layers, canvas.rises) if drawing]
+    return _encode(layers, canvas.screen.width, canvas.screen.height, canvas.screen.mono)
+
+
+def _encode(layers: "list[tuple[Drawing, int]]", width: int, height: int, mono: bool) -> "Iterator[bytes]":
+    yield b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", pack(">IIBBBBB", width, height, 2, 3, 0, 0, 0))
+    yield _chunk(b"PLTE", b"".join([_rgb(color) for color in COLORS]))
+    size = 1 + (width + 3) // 4  # a row opens with its filter type, which stays 0
+    row, above = bytearray(size), bytearray(size)
+    pixels = FrameBuffer(memoryview(row)[1:], width, 1, GS2_HMSB)
+    deflater = Deflater()
+    low, high, total, weighted = 1, 0, 0, 0  # Adler-32 so far, and one row's share of it
+    for y in range(height):
+        pixels.fill(0)
+        for drawing, rise in layers:
+            if 0 <= y + rise - drawing[1] < drawing[3]:
+                draw(pixels, drawing, 0, y + rise, b"\0\1\1\1" if mono else b"\0\1\2\3")
+        if y and row == above:
+            deflater.copy(size, size)
+        else:
+            deflater.row(row, above if y else None)
+            above[:] = row
+            total = weighted = 0
+            for byte in row:
+                total += (byte & 3) << 6 | (byte & 12) << 2 | byte >> 2 & 12 | byte >> 6
+                weighted += total
+        high = (high + size * low + weighted) % _ADLER_MODULUS
+        low = (low + total) % _ADLER_MODULUS
+        if len(deflater.data) < _CHUNK_BYTES:
+            yield b""  # lets the event loop run
+        else:
+            yield _chunk(b"IDAT", deflater.data)
+            deflater.data[:] = b""
+    deflater.put(0, 7 + 7)  # the code that ends the block, and enough to push out the last byte
+    yield _chunk(b"IDAT", deflater.data + pack(">HH", high, low)) + _chunk(b"IEND", b"")
+
+
+def _chunk(kind: bytes, data: bytes | bytearray) -> bytes:
+    return pack(">I", len(data)) + kind + data + pack(">I", crc32(data, crc32(kind)))
+
+
+def _rgb(swapped: int) -> bytes:
+    color = (swapped & 255) << 8 | swapped >> 8
+    red, green, blue = color >> 11, color >> 5 & 63, color & 31
+    return bytes((red * 255 // 31, green * 255 // 63, blue * 255 // 31))

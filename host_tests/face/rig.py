@@ -1,0 +1,117 @@
+"""Runs on MicroPython: a face and senses on a glass that keeps its pixels, under a clock that skips waits."""
+
+import asyncio
+import binascii
+import json
+import sys
+import time
+
+import framebuf
+
+
+class Clock:
+    skipped_ms = 0
+    ticks_add = staticmethod(time.ticks_add)
+    ticks_diff = staticmethod(time.ticks_diff)
+
+    @staticmethod
+    def ticks_ms():
+        return time.ticks_add(time.ticks_ms(), Clock.skipped_ms)
+
+    @staticmethod
+    def skip(ms):
+        Clock.skipped_ms += max(ms, 0)
+
+
+sys.modules["time"] = Clock
+asyncio.core.ticks = Clock.ticks_ms
+asyncio.core._io_queue.wait_io_event = Clock.skip
+now = Clock.ticks_ms
+sleep = asyncio.sleep_ms
+
+
+class Glass:
+    def __init__(self, width, height):
+        self.width, self.height, self.mono = width, height, height <= 64
+        self.pixels = bytearray(b"\x55" * (2 * width * height))  # noise, as at power-up
+        self.frame = framebuf.FrameBuffer(self.pixels, width, height, framebuf.RGB565)
+        self.source = [None, 0, 0, framebuf.MONO_VLSB if self.mono else framebuf.RGB565]
+        self.sent = self.backlight = self.x = self.y = 0
+        self.broken = False
+
+    def window(self, x, y, width, height):
+        assert 0 <= x <= self.width - width and 0 <= y <= self.height - height
+        self.x, self.y, self.source[1], self.rows_left = x, y, width, height
+        self.sent += 11
+
+    def write(self, buffer, palette=None):
+        if self.broken:
+            raise OSError(5)
+        rows = 8 if self.mono else len(buffer) // 2 // self.source[1]
+        assert rows <= self.rows_left
+        self.source[0], self.source[2] = buffer, rows
+        self.frame.blit(self.source, self.x, self.y, -1, palette)
+        self.y += rows
+        self.rows_left -= rows
+        self.sent += len(buffer)
+
+    def write_pages(self, x, page, width, buffer):
+        self.window(x, page * 8, width, 8)
+        self.write(buffer, (b"\0\0\xff\xff", 2, 1, framebuf.RGB565))
+
+    def set_backlight(self, percent):
+        self.backlight = percent
+
+    def picture(self):
+        return {"size": [self.width, self.height], "rgb565": encode(self.pixels)}
+
+
+class Input:
+    def __init__(self, idle):
+        self.value = self.idle = idle
+        self.broken = False
+
+    def read(self):
+        if self.broken:
+            raise OSError(19)
+        return self.value
+
+    async def press(self, value):
+        self.value = value
+        await sleep(100)
+        self.value = self.idle
+        await sleep(100)
+
+
+def encode(data):
+    return binascii.b2a_base64(data).decode()
+
+
+class Rig:
+    async def start(self, width=320, height=240, buttons=False, strip=False):
+        from robot import Robot
+        from robot.face import Face
+        from robot.senses import Senses
+        from robot.stage import Stage
+
+        self.robot = robot = Robot(None)
+        self.glass = Glass(width, height)
+        self.touch, self.buttons, self.head = Input(-1), Input(0), Input(0)
+        self.face = robot.face = Face(robot)
+        self.senses = robot.senses = Senses(robot)
+        robot.stage = Stage(robot, 12)
+        await self.face.start(self.glass, self.glass.set_backlight)
+        await self.senses.start(self.touch, self.buttons if buttons else None, self.head, strip)
+        await sleep(100)
+        return self
+
+    async def picture(self):
+        await self.face.painted()
+        return self.glass.picture()
+
+
+def run(scenario, **board):
+    async def main():
+        print(json.dumps(await scenario(await Rig().start(**board))))
+
+    asyncio.run(main())
