@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def _plain(number: float) -> float:
-    """10.0 reads as 10. Larger floats keep their form: with the ESP32's 32 bits their last digits are noise."""
+    """10.0 reads as 10. Large floats keep their form: in the ESP32's 32 bits their last digits are noise."""
     return int(number) if abs(number) < 1 << 24 and number == int(number) else number
 
 

@@ -4,6 +4,8 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from drivers.i2s_speaker import Speaker
     from robot.voice import Voice
 
@@ -38,8 +40,9 @@ def parse(sound: str) -> "list[int]":
         except ValueError:
             chimes = b", ".join([chime.split()[0] for chime in _CHIMES]).decode()
             raise ValueError(
-                f"word {len(notes) // 2 + 1} of the sound is neither a chime ({chimes}), which stands alone, nor "
-                "a note from C3 to B7 with a length of 30 ms or more, such as C5, F#4:400, Bb5:100 or R:200 (a rest)"
+                f"word {len(notes) // 2 + 1} of the sound is neither a chime ({chimes}), which stands "
+                "alone, nor a note from C3 to B7 of 30 ms or more, such as C5, F#4:400, Bb5:100 or R:200 "
+                "(a rest)"
             )
     if sum(notes[1::2]) > _LONGEST_MS:
         raise ValueError(f"the sound lasts {sum(notes[1::2])} ms, and may last {_LONGEST_MS}")
@@ -60,13 +63,8 @@ def _note(word: bytes) -> "tuple[int, int]":
     return round(440 * 2 ** ((semitone - 57) / 12)), duration_ms  # A4 is 57 semitones above C0
 
 
-async def play(voice: "Voice", speaker: "Speaker", sound: str) -> None:
-    stops = voice.stops
+async def play(voice: "Voice", speaker: "Speaker", sound: str, wanted: "Callable[[], bool]") -> None:
     notes = parse(sound)
-
-    def wanted() -> bool:
-        return voice.stops == stops
-
     for at in range(0, len(notes), 2):
         await speaker.tone(notes[at] if voice.volume else 0, notes[at + 1] - _GAP_MS, voice.volume, wanted)
         await speaker.tone(0, _GAP_MS, 0, wanted)

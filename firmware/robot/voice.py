@@ -20,7 +20,7 @@ _POLL_MS = const(50)
 class Voice:
     def __init__(self, robot: "Robot", speech: "dict[str, Any] | None") -> None:
         self.robot = robot
-        self.speech = speech
+        self.speech = speech or {}
         self.can_speak = bool(speech)
         self.volume = 60
         self.busy = False
@@ -67,9 +67,8 @@ class Voice:
             return False
         self.busy = True
         try:
-            with borrow(self.driver) as driver, borrow(player) as module:
-                with driver.Speaker(*self.wiring) as speaker:
-                    await module.play(self, speaker, text)
+            with borrow(self.driver) as driver, borrow(player) as module, driver.Speaker(*self.wiring) as out:
+                await module.play(self, out, text, lambda: self.stops == stops)
         except OSError as error:
             raise self.robot.fail("voice", error)
         finally:

@@ -22,7 +22,8 @@ async def expander(rig: "Rig") -> M5ioe1:
         await asyncio.sleep_ms(200)
     raise PartError(
         f"the body's IO expander at 0x{chip.address:02x}, which powers the servos and runs the "
-        f"{rig.robot.wiring['lights']}, does not answer: check the body cable, and that this is the official kit"
+        f"{rig.robot.wiring['lights']}, does not answer: "
+        "check the body cable, and that this is the official kit"
     )
 
 

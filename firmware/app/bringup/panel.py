@@ -75,7 +75,7 @@ async def _is_ips(reset_pin: int) -> bool:
 
 
 async def _revision(i2c: "I2C") -> str:
-    """Both panels give the same ID, but each comes with its own touch firmware. The C set-up lights either."""
+    """Both panels give one ID, but each comes with its own touch firmware. The C set-up lights either."""
     await asyncio.sleep_ms(160)  # which makes 300 ms since the touch chip left reset
     for _ in range(5):
         try:
