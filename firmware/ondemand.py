@@ -3,16 +3,20 @@
     with borrow("robot.screenshot") as screenshot:
         ...
 
-Borrowers share one copy. A module that nobody is using goes when the next one is loaded, or at
-`drop_idle()`. So a borrowed module keeps no state, defines no class that others test for, and
-reaches other borrowed modules through `borrow`: what it imports at its top stays for good.
+Borrowers share one copy. A module that nobody is using goes at `drop_idle()`, and in a small heap as
+soon as another is loaded. So a borrowed module keeps no state, defines no class that others test for,
+and reaches other borrowed modules through `borrow`: what it imports at its top stays for good.
 """
 
+import gc
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+# An ESP32 without PSRAM starts with 165 KB. With more, a second read from flash is the greater cost.
+_SMALL_HEAP = hasattr(gc, "mem_free") and gc.mem_free() < 200_000
 
 _loans: "dict[str, Loan]" = {}
 
@@ -32,7 +36,8 @@ class Loan:
 
 def borrow(name: str) -> Loan:
     if name not in _loans:
-        drop_idle()
+        if _SMALL_HEAP:
+            drop_idle()
         try:
             __import__(name)
             _loans[name] = Loan(sys.modules[name])

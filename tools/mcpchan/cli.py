@@ -1,6 +1,7 @@
 """The entry point. It imports only the subcommand that was asked for, so that each starts quickly."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -24,6 +25,8 @@ def make_app(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may have no Japanese
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     asked = [name for name in sys.argv[1:2] if name in names]
     try:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 Files = dict[str, bytes]
 
+_PC_ONLY = {FIRMWARE / "mcp_server" / name for name in ("cpython.py", "testing.py")}
+
 
 def build(board: "Board") -> Files:
     """`main.py`, and under `lib/` all that goes into a release slot."""
@@ -28,7 +30,7 @@ def compile_modules(roots: Iterable[str] = ()) -> Files:
     """The whole MCP library (a mod may use any of it), `roots`, and all that those import or borrow."""
     library = [f"mcp_server.{path.stem}" for path in (FIRMWARE / "mcp_server").glob("[!_]*.py")]
     files = {}
-    for path in sorted(_reachable([*library, *roots])):
+    for path in sorted(_reachable([*library, *roots]) - _PC_ONLY):
         name = path.relative_to(FIRMWARE).as_posix()
         files[name.removesuffix(".py") + ".mpy"] = compile_source(path.read_bytes(), name, line_numbers=False)
     return files

@@ -48,3 +48,10 @@ async def _install(spec: str, prefix: Path) -> None:
 
     records = await rattler.solve(["conda-forge"], [spec], virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    try:
+        micropython()
+    except UserError as failure:
+        sys.exit(f"mcpchan: {failure}")

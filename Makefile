@@ -1,0 +1,47 @@
+# A thin layer over the `mcpchan` command. Every target sets up what it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+USER_SETUP := .venv/.user
+DEV_SETUP := .venv/.dev
+
+.PHONY: run deploy setup test lint test-live conformance bench soak
+
+run: $(USER_SETUP)
+	@$(BIN)/mcpchan sim $(if $(BOARD),--board "$$BOARD") $(ARGS)
+
+deploy: $(USER_SETUP)
+	@$(BIN)/mcpchan deploy $(if $(BOARD),--board "$$BOARD") $(if $(PORT),--port "$$PORT") \
+		$(if $(IMAGE),--image "$$IMAGE") $(if $(filter 1,$(OPEN)),--open) $(if $(filter 1,$(YES)),--yes) $(ARGS)
+
+setup: $(DEV_SETUP)
+	@$(BIN)/python -m mcpchan.toolchain
+
+test: setup
+	$(BIN)/pytest -q -n 4 --dist loadfile $(ARGS)
+
+lint: $(DEV_SETUP)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check -q
+	$(BIN)/mypy
+	$(BIN)/mypy --config-file firmware/mypy.ini
+
+test-live: $(DEV_SETUP)
+	@test -n "$$URL" || { echo "Name the robot: make test-live URL=http://ADDRESS:8080/mcp [TOKEN=...]"; exit 2; }
+	@MCPCHAN_URL="$$URL" MCPCHAN_TOKEN="$$TOKEN" $(BIN)/pytest -q host_tests/live $(ARGS)
+
+conformance: setup
+	@PYTHONPATH=host_tests $(BIN)/python -m conformance.run
+
+bench: setup
+	@PYTHONPATH=host_tests $(BIN)/python -m bench $(if $(URL),--url "$$URL") $(ARGS)
+
+soak: setup
+	MCPCHAN_SOAK=1 $(BIN)/pytest -q -n 2 --timeout 7200 host_tests/endurance $(ARGS)
+
+$(USER_SETUP): pyproject.toml constraints.txt
+	@$(PYTHON) tools/bootstrap.py
+	@touch $@
+
+$(DEV_SETUP): pyproject.toml constraints.txt tools/stubs.txt
+	@$(PYTHON) tools/bootstrap.py "[dev]"
+	@touch $(USER_SETUP) $@

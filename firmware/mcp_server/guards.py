@@ -1,0 +1,118 @@
+"""The closer look at JSON that has many brackets, escapes, or text beyond ASCII.
+
+MicroPython's `json` has no depth limit, leaves `\\ud83d\\ude00` as two halves, and passes overlong and
+surrogate forms. It would write all of those back as invalid UTF-8.
+"""
+
+from binascii import unhexlify
+
+from mcp_server.port import const
+
+_MOST_CONTAINERS = const(256)
+_REPLACEMENT = b"\xef\xbf\xbd"
+_BACKSLASH = const(0x5C)
+# Lead bytes that Unicode restricts, each with the lowest and highest byte that may follow it.
+_LEADS = (
+    b"\xe0\xa0\xbf\xed\x80\x9f\xf0\x90\xbf\xf4\x80\x8f"
+    b"\xc0\xff\x00\xc1\xff\x00\xf5\xff\x00\xf6\xff\x00\xf7\xff\x00"
+)
+
+
+def admit(data: "bytes | bytearray", deepest: int) -> "bytes | bytearray":
+    """`data` made safe for `json.loads`, or ValueError."""
+    if data.count(b"{") + data.count(b"[") > deepest:
+        _check_nesting(data, deepest)
+    if data.startswith(b"\xef\xbb\xbf"):  # Windows editors put a byte order mark on a saved request
+        data = data[3:]
+    for row in range(0, len(_LEADS), 3):
+        lead = _LEADS[row : row + 1]
+        at = data.find(lead)
+        while at >= 0:
+            if not _LEADS[row + 1] <= data[at + 1] <= _LEADS[row + 2]:
+                raise ValueError("the body is not UTF-8")
+            at = data.find(lead, at + 1)
+    return _join_escaped_pairs(data) if b"\\" in data else data
+
+
+def without_surrogates(data: bytes) -> bytes:
+    """A handler's own text, with pairs joined and lone halves replaced."""
+    mended = bytearray()
+    done = 0
+    at = data.find(b"\xed")
+    while at >= 0:
+        if data[at + 1] >= 0xA0:
+            mended += data[done:at]
+            paired = data[at + 1] < 0xB0 and data[at + 3 : at + 5] >= b"\xed\xb0" and data[at + 3] == 0xED
+            mended += _utf8(_raw_half(data, at), _raw_half(data, at + 3)) if paired else _REPLACEMENT
+            done = at + (6 if paired else 3)
+        at = data.find(b"\xed", max(done, at + 1))
+    return bytes(mended + data[done:]) if done else data
+
+
+def _check_nesting(data: "bytes | bytearray", deepest: int) -> None:
+    depth = containers = at = 0
+    size = len(data)
+    while at < size:
+        byte = data[at]
+        if byte == 0x22:
+            at = data.find(b'"', at + 1)
+            while at > 0 and data[at - 1] == _BACKSLASH and _is_escaped(data, at):
+                at = data.find(b'"', at + 1)
+            if at < 0:
+                return
+        elif byte | 0x20 == 0x7B:  # [ or {
+            depth += 1
+            containers += 1
+            if depth > deepest:
+                raise ValueError(f"the JSON is nested more than {deepest} deep")
+            if containers > _MOST_CONTAINERS:
+                raise ValueError(f"the JSON has more than {_MOST_CONTAINERS} arrays and objects")
+        elif byte | 0x20 == 0x7D and depth:  # ] or }
+            depth -= 1
+        at += 1
+
+
+def _is_escaped(data: "bytes | bytearray", at: int) -> bool:
+    start = at
+    while start and data[start - 1] == _BACKSLASH:
+        start -= 1
+    return (at - start) % 2 == 1
+
+
+def _join_escaped_pairs(data: "bytes | bytearray") -> "bytes | bytearray":
+    joined = bytearray()
+    done = 0
+    at = data.find(b"\\u")
+    while at >= 0:
+        high = 0 if data[at - 1] == _BACKSLASH and _is_escaped(data, at) else _escaped_half(data, at)
+        if high:
+            low = _escaped_half(data, at + 6) if high < 0xDC00 else 0
+            joined += data[done:at]
+            joined += _utf8(high, low) if low >= 0xDC00 else _REPLACEMENT
+            done = at + (12 if low >= 0xDC00 else 6)
+        at = data.find(b"\\u", max(done, at + 2))
+    if not done:
+        return data
+    joined += memoryview(data)[done:]
+    return joined
+
+
+def _escaped_half(data: "bytes | bytearray", at: int) -> int:
+    """The surrogate that the escape at `at` spells, or 0 for anything else."""
+    if not data.startswith(b"\\u", at):
+        return 0
+    try:
+        high, low = unhexlify(data[at + 2 : at + 6])
+    except ValueError:
+        raise ValueError("the body is not JSON: \\u needs four hexadecimal digits")
+    return high << 8 | low if 0xD8 <= high <= 0xDF else 0
+
+
+def _raw_half(data: bytes, at: int) -> int:
+    return (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
+
+
+def _utf8(high: int, low: int) -> bytes:
+    code = 0x10000 + ((high & 0x3FF) << 10 | low & 0x3FF)
+    # Not `chr`, which would intern the character for good.
+    return bytes((0xF0 | code >> 18, 0x80 | code >> 12 & 0x3F, 0x80 | code >> 6 & 0x3F, 0x80 | code & 0x3F))

@@ -1,0 +1,108 @@
+"""Accepts connections, and keeps their number and their time within bounds."""
+
+import asyncio
+import socket
+
+from mcp_server.connection import Connection
+from mcp_server.port import const, readable, sleep_ms, ticks_diff, ticks_ms
+from ondemand import drop_idle
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+    from mcp_server.server import Server
+
+_MOST_CONNECTIONS = const(7)  # of the ESP32's 10 sockets
+_PATIENCE_MS = const(5000)
+_IDLE_WHEN_CROWDED_MS = const(1000)
+_SWEEP_MS = const(100)
+_SWEEPS_A_DROP = const(50)
+_TIMED_OUT = const(408)
+_GONE = const(410)
+# The unix port has no names for these. lwIP, Linux and macOS agree on the numbers.
+_IPPROTO_TCP = const(6)
+_TCP_NODELAY = const(1)
+
+
+class Listener:
+    crowded = False  # a newcomer is waiting
+    # What last passed the checks in `access`, so that the next request need not load them.
+    good_host: "Any" = None
+    good_digest = b""
+    token: "str | None" = None
+    large_body: "Connection | None" = None  # the one that may hold over 2 KiB
+
+    def __init__(self, server: "Server", names: "Sequence[str]", max_body: int) -> None:
+        self.server = server
+        self.names = names
+        self.max_body = max_body
+        self.connections: list[Connection] = []
+
+    async def run(self, host: str, port: int) -> None:
+        # Our own accept loop: asyncio's has no limit, and one MemoryError ends it.
+        drop_idle()
+        sock = socket.socket()
+        sweeper = asyncio.create_task(self._sweep())
+        try:
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            sock.bind(socket.getaddrinfo(host, port, socket.AF_INET)[0][-1])
+            sock.listen(32)
+            sock.setblocking(False)
+            while True:
+                try:
+                    await readable(sock)
+                    while len(self.connections) >= _MOST_CONNECTIONS:
+                        self.crowded = True
+                        self._evict()
+                        await sleep_ms(10)
+                    self.crowded = False
+                    self._welcome(sock.accept()[0])
+                except (OSError, MemoryError):
+                    await sleep_ms(50)
+        finally:
+            sweeper.cancel()
+            sock.close()
+            for connection in self.connections:
+                connection.interrupt(_GONE)
+
+    def _welcome(self, sock: "Any") -> None:
+        try:
+            sock.setblocking(False)
+            sock.setsockopt(_IPPROTO_TCP, _TCP_NODELAY, 1)
+            connection = Connection(self, sock)
+            self.connections.append(connection)
+            try:
+                connection.task = asyncio.create_task(connection.run())
+            except MemoryError:
+                self.connections.pop()
+                raise
+        except (OSError, MemoryError):
+            sock.close()
+            raise
+
+    def _evict(self) -> None:
+        oldest = None
+        for connection in self.connections:
+            if connection.idle and (not oldest or ticks_diff(oldest.since_ms, connection.since_ms) > 0):
+                oldest = connection
+        if oldest and ticks_diff(ticks_ms(), oldest.since_ms) > _IDLE_WHEN_CROWDED_MS:
+            oldest.interrupt(_GONE)
+
+    async def _sweep(self) -> None:
+        """One task watches every deadline: a `wait_for` in each request would cost more than the request."""
+        sweeps = 0
+        while True:
+            await sleep_ms(_SWEEP_MS)
+            try:
+                now_ms = ticks_ms()
+                for connection in self.connections:
+                    if connection.timed and ticks_diff(now_ms, connection.since_ms) > _PATIENCE_MS:
+                        connection.interrupt(_TIMED_OUT)
+                    elif connection.watched and connection.has_hung_up():
+                        connection.interrupt(_GONE)
+                sweeps = (sweeps + 1) % _SWEEPS_A_DROP
+                if not sweeps:
+                    drop_idle()
+            except MemoryError:
+                pass

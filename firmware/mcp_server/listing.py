@@ -1,0 +1,76 @@
+"""The four lists, a page at a time and an entry at a time."""
+
+from mcp_server.rpc import INVALID_PARAMS, compact, error, result
+from ondemand import borrow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
+
+    from mcp_server.protocol import Peer
+    from mcp_server.registry import Tool
+    from mcp_server.rpc import Reply
+
+
+def page(peer: "Peer", method: str, cursor: "Any") -> "Reply":
+    server = peer.server
+    key = kind = method[: method.find("/")]
+    templates = "templates" in method
+    if templates:
+        key = "resourceTemplates"
+    entries = [entry for entry in getattr(server, kind).values() if ("{" in entry.uri) == templates]
+    start = 0
+    if cursor is not None:
+        # A cursor names the entry to go on with, so none is skipped when an earlier one is removed.
+        keys = [entry.uri or entry.name for entry in entries]
+        if cursor not in keys:
+            return error(peer, INVALID_PARAMS, "Invalid cursor: list again from the start")
+        start = keys.index(cursor)
+    end = start + server.page_size
+    tail = "]"
+    if end < len(entries):
+        tail += ',"nextCursor":' + compact(entries[end].uri or entries[end].name)
+    if peer.modern:
+        tail += ',"ttlMs":0,"cacheScope":"private"'  # the lists change at run time
+    return result(peer, _members(key, entries[start:end], tail, server.closed_world))
+
+
+def _members(key: str, entries: "list[Tool]", tail: str, closed_world: bool) -> "Iterator[str]":
+    yield f'"{key}":['
+    with borrow("mcp_server.schema") as schema:
+        for index, entry in enumerate(entries):
+            described: dict[str, Any] = {"name": entry.name, "description": entry.description}
+            if entry.title:
+                described["title"] = entry.title
+            if entry.uri:
+                described["uriTemplate" if "{" in entry.uri else "uri"] = entry.uri
+                if entry.mime_type:
+                    described["mimeType"] = entry.mime_type
+            elif entry.kind == "prompts":
+                described["arguments"] = [
+                    {"name": param.name, "description": param.description, "required": param.default is ...}
+                    for param in entry.params
+                ]
+            else:
+                described["inputSchema"] = schema.of_object(entry.params)
+                described["annotations"] = _hints(entry, closed_world)
+                if entry.output:
+                    described["outputSchema"] = schema.of_object(entry.output, nullable=True)
+            if index:
+                yield ","
+            yield compact(described)
+    yield tail
+
+
+def _hints(tool: "Tool", closed_world: bool) -> "dict[str, bool]":
+    """Only what differs from the specification's defaults: each byte costs tokens in every chat."""
+    hints = {}
+    if tool.read_only:
+        hints["readOnlyHint"] = True
+    elif tool.idempotent:
+        hints["idempotentHint"] = True
+    if not tool.read_only and (closed_world if tool.destructive is None else not tool.destructive):
+        hints["destructiveHint"] = False
+    if closed_world if tool.open_world is None else not tool.open_world:
+        hints["openWorldHint"] = False
+    return hints

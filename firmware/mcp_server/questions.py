@@ -1,0 +1,35 @@
+"""Questions for `await call.ask(name=question)`."""
+
+from mcp_server.params import Param
+from ondemand import borrow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Sequence
+
+    # The capability that it needs, its method, its params, and the fields to check in the answer.
+    Question = tuple[str, str, dict[str, Any], Sequence[Param]]
+
+
+def form(message: str, *fields: Param, schema: "dict[str, Any] | None" = None) -> "Question":
+    """Asks the person. The answer has `action` ("accept", "decline" or "cancel") and `content`.
+
+    `content` is checked against `fields`. A ready `schema` takes their place, and is not checked.
+    """
+    with borrow("mcp_server.schema") as schemas:
+        schema = schema or schemas.of_object(fields)
+    return "elicitation", "elicitation/create", {"message": message, "requestedSchema": schema}, fields
+
+
+def sampling(prompt: str, max_tokens: int = 200, system: "str | None" = None) -> "Question":
+    """Asks the client's model. The answer's `content` is a content block."""
+    message = {"role": "user", "content": {"type": "text", "text": prompt}}
+    params = {"messages": [message], "maxTokens": max_tokens}
+    if system:
+        params["systemPrompt"] = system
+    return "sampling", "sampling/createMessage", params, ()
+
+
+def roots() -> "Question":
+    """Asks for the client's folders. The answer has `roots`, each with a `uri`."""
+    return "roots", "roots/list", {}, ()

@@ -1,0 +1,84 @@
+"""Tools, resources and prompts, and the decorators that declare them."""
+
+from mcp_server.params import Param
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Awaitable, Callable, Sequence, TypedDict, Unpack
+
+    Handler = Callable[..., Any]
+
+    class Options(TypedDict, total=False):
+        name: str
+        title: str
+        context: bool
+        read_only: bool
+        destructive: bool
+        idempotent: bool
+        open_world: bool
+        output: Sequence[Param]
+        guard: Callable[[str, dict[str, Any]], Awaitable[object]]
+        mime_type: str
+        complete: Callable[[str, str], Sequence[str]]
+
+
+class Tool:
+    """A handler and its description. A prompt or a resource is the same thing of another `kind`."""
+
+    # An option that is not given stays on the class, where it costs the instance no RAM.
+    kind = "tools"
+    uri = ""
+    title: "str | None" = None
+    context = False
+    read_only = False
+    destructive: "bool | None" = None
+    idempotent = False
+    open_world: "bool | None" = None
+    output: "Sequence[Param] | None" = None
+    guard: "Callable[[str, dict[str, Any]], Awaitable[object]] | None" = None
+    mime_type: "str | None" = None
+    complete: "Callable[[str, str], Sequence[str]] | None" = None
+
+    def __init__(self, handler: "Handler", description: str, *params: Param, **options: "Unpack[Options]"):
+        self.handler = handler
+        self.description = description
+        self.params = params
+        for option, value in options.items():
+            setattr(self, option, value)
+        self.name = options.get("name") or getattr(handler, "__name__", "")
+
+
+class Registry:
+    """What a server, and a mod's view of it, offer. All of it works while serving."""
+
+    def tool(self, description: str, *params: Param, **options: "Unpack[Options]") -> "Handler":
+        return self._decorator("tools", "", description, params, options)
+
+    def prompt(self, description: str, *params: Param, **options: "Unpack[Options]") -> "Handler":
+        return self._decorator("prompts", "", description, params, options)
+
+    def resource(self, uri: str, description: str, **options: "Unpack[Options]") -> "Handler":
+        """A `uri` with `{name}` or `{+name}` in it is a template, and the handler gets those parts."""
+        return self._decorator("resources", uri, description, (), options)
+
+    def add_tool(self, tool: Tool) -> None:
+        raise NotImplementedError
+
+    def remove(self, kind: str, key: str) -> "Tool | None":
+        raise NotImplementedError
+
+    def remove_tool(self, name: str) -> None:
+        self.remove("tools", name)
+
+    def _decorator(
+        self, kind: str, uri: str, description: str, params: "Sequence[Param]", options: "Options"
+    ) -> "Handler":
+        def register(handler: "Handler") -> "Handler":
+            entry = Tool(handler, description, *params, **options)
+            if kind != "tools":
+                entry.kind = kind
+                entry.uri = uri
+            self.add_tool(entry)
+            return handler
+
+        return register

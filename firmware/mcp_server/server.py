@@ -1,0 +1,87 @@
+"""The server: what is registered, and who is waiting or listening."""
+
+from collections import OrderedDict
+
+from mcp_server.listener import Listener
+from mcp_server.port import dumps, print_exception
+from mcp_server.registry import Registry, Tool
+from ondemand import borrow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Awaitable, Callable, Iterable, Sequence
+
+    from mcp_server.protocol import Peer
+    from mcp_server.subscriptions import Subscription
+    from mcp_server.upload import Upload
+
+
+class Server(Registry):
+    page_size = 200
+    token: "str | None" = None
+    on_call: "Callable[[str], object] | None" = None
+    # Made when first needed:
+    secret = b""  # signs `requestState`
+    routes: "tuple[tuple[bytes, Callable[[Upload], Awaitable[None]]], ...]" = ()
+    subscriptions: "tuple[Subscription, ...]" = ()
+    wishes: "tuple[tuple[Any, str, str], ...]" = ()  # older clients' log levels and watched resources
+
+    def __init__(
+        self,
+        name: str,
+        tools: "Iterable[Tool]" = (),
+        *,
+        version: str = "0.1.0",
+        instructions: "str | None" = None,
+        closed_world: bool = False,
+    ) -> None:
+        """With `closed_world`, tools are neither destructive nor open-world unless they say so."""
+        self.name = name
+        self.identity = '{"name":%s,"version":%s}' % (dumps(name), dumps(version))
+        self.instructions = instructions
+        self.closed_world = closed_world
+        self.on_error: "Callable[[Exception], object]" = print_exception
+        self.tools: "dict[str, Tool]" = OrderedDict()
+        self.prompts: "dict[str, Tool]" = OrderedDict()
+        self.resources: "dict[str, Tool]" = OrderedDict()
+        self.waiting: "list[Peer]" = []
+        for tool in tools:
+            self.add_tool(tool)
+
+    def add_tool(self, tool: Tool) -> None:
+        entries = getattr(self, tool.kind)
+        with borrow("mcp_server.vetting") as vetting:
+            vetting.vet(tool, entries)
+        entries[tool.uri or tool.name] = tool
+        self.changed(tool.kind)
+
+    def remove(self, kind: str, key: str) -> "Tool | None":
+        """`kind` is "tools", "prompts" or "resources"; `key` is the name, or a resource's URI."""
+        entry = getattr(self, kind).pop(key, None)
+        if entry:
+            self.changed(kind)
+        return entry
+
+    def changed(self, topic: str) -> None:
+        """Tells listening clients that the resource with this URI, or a whole list, has changed."""
+        for subscription in self.subscriptions:
+            subscription.notice(topic)
+
+    def route(self, prefix: str, handler: "Callable[[Upload], Awaitable[None]]") -> None:
+        """Hands other paths to `handler`. The bearer token does not guard them: the handler must."""
+        self.routes += ((prefix.encode(), handler),)
+
+    def serve(
+        self,
+        host: str = "0.0.0.0",
+        port: int = 8080,
+        *,
+        token: "str | None",
+        names: "Sequence[str]" = (),
+        max_body: int = 8192,
+    ) -> "Any":
+        """Serves until cancelled. `names` are the device's host names, by default the server's own."""
+        if token is not None and not (isinstance(token, str) and token and token == token.strip()):
+            raise ValueError("token must be text with no spaces around it, or None for an open server")
+        self.token = token
+        return Listener(self, names or (self.name, self.name + ".local"), max_body).run(host, port)

@@ -1,0 +1,46 @@
+"""What clients of the older revisions ask us to remember: a log level, and resources to watch."""
+
+from mcp_server.port import const
+from mcp_server.rpc import INVALID_PARAMS, error, result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from mcp_server.protocol import Peer
+    from mcp_server.rpc import Reply
+
+LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
+_MOST = const(16)
+_LONGEST_URI = const(200)
+
+
+def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
+    server = peer.server
+    if method == "logging/setLevel":
+        uri, level = "", params.get("level")
+        if level not in LEVELS:
+            return error(peer, INVALID_PARAMS, "level must be one of " + ", ".join(LEVELS))
+    else:
+        uri, level = params.get("uri"), ""
+        if not (isinstance(uri, str) and ":" in uri and len(uri) <= _LONGEST_URI):
+            return error(peer, INVALID_PARAMS, f"uri must be a URI of at most {_LONGEST_URI} characters")
+    wishes = [wish for wish in server.wishes if wish[0] != peer.session or wish[1] != uri]
+    if method != "resources/unsubscribe":
+        if len(wishes) >= _MOST:
+            # Clients vanish without a word, so the oldest wish of one that is not listening gives way.
+            listening = [subscription.peer.session for subscription in server.subscriptions]
+            stale = [wish for wish in wishes if wish[0] not in listening]
+            if not stale:
+                return error(peer, INVALID_PARAMS, f"At most {_MOST} subscriptions are kept: end one first")
+            wishes.remove(stale[0])
+        wishes.append((peer.session, uri, level))
+    server.wishes = tuple(wishes)
+    return result(peer, "")
+
+
+def log_level(peer: "Peer") -> str:
+    for session, uri, level in peer.server.wishes:
+        if session == peer.session and not uri:
+            return level
+    return "info"
