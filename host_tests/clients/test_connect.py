@@ -144,7 +144,9 @@ def test_the_rest_of_the_file_stays_byte_for_byte_however_often_it_is_run(encodi
 
 
 def test_an_entry_that_is_replaced_keeps_its_comments_and_its_users_keys():
-    Path(".mcp.json").write_text('{"mcpServers": {"desk": {\n// by the window\n"command": "x", "timeout": 5}}}')
+    Path(".mcp.json").write_text(
+        '{"mcpServers": {"desk": {\n// by the window\n"command": "x", "timeout": 5}}}'
+    )
     text = connect("claude-code", replace(OPEN, url="http://new.local:8080/mcp")).read_text()
     assert "// by the window" in text
     entry = {"type": "http", "url": "http://new.local:8080/mcp", "timeout": 5}

@@ -61,7 +61,8 @@ def test_format_1_opens():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [('{"format": 2}', "newer mcpchan"), ('{"format": 1, "rob', "damaged"), ("[]", "damaged")]
+    ("text", "cause"),
+    [('{"format": 2}', "newer mcpchan"), ('{"format": 1, "rob', "damaged"), ("[]", "damaged")],
 )
 def test_a_file_that_cannot_be_understood_is_named_and_never_overwritten(text, cause):
     robots.store_path().write_text(text)
@@ -91,7 +92,9 @@ def test_addresses_work_as_people_type_them(typed, url):
     assert robots.endpoint(typed) == url
 
 
-@pytest.mark.parametrize("typed", ["dsek", "https://a.local", "http://a:port/", "http://", "a b.local", "u:p@a.local"])
+@pytest.mark.parametrize(
+    "typed", ["dsek", "https://a.local", "http://a:port/", "http://", "a b.local", "u:p@a.local"]
+)
 def test_a_wrong_choice_is_a_usage_error(typed):
     with pytest.raises(UserError) as refusal:
         robots.resolve(typed)
