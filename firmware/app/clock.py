@@ -1,4 +1,4 @@
-"""Sets the clock by NTP. `ntptime` and `getaddrinfo` would block the loop for seconds, so both are done here."""
+"""Sets the clock by NTP, without `ntptime` and `getaddrinfo`, which block the loop for seconds."""
 
 import asyncio
 import os

@@ -1,4 +1,4 @@
-"""Admin actions on the owner's mods. A pushed mod is run before it is stored, so a broken one replaces nothing."""
+"""Admin actions on the owner's mods. A mod runs before it is stored, so a broken one replaces nothing."""
 
 import os
 

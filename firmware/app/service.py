@@ -22,9 +22,10 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
         system.reboot()
         return {}
     if action == "head":
-        if not hasattr(system.robot.head, "read_raw"):
+        read_raw = getattr(system.robot.head, "read_raw", None)
+        if not read_raw:
             raise ValueError("this robot's servos cannot tell their position")
-        return await system.robot.head.read_raw()
+        return await read_raw()
     with borrow("app.store") as store:
         if action == "logs":
             return {"lines": system.lines.decode(), "crash": store.read("crash.txt")}
@@ -47,8 +48,8 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
     raise ValueError("this release has no such admin action: run mcpchan push")
 
 
-def _unmasked(pad_key: bytes) -> bytearray:
-    """The upload is a salt, then text XORed with SHA-256 in counter mode, so that no listener learns a secret."""
+def _unmasked(pad_key: bytes) -> str:
+    """The upload is a salt, then text XORed with SHA-256 in counter mode. It may hold secrets."""
     with open("/mcpchan/upload", "rb") as file:
         salt = file.read(_SALT_BYTES)
         data = bytearray(file.read())
@@ -56,4 +57,4 @@ def _unmasked(pad_key: bytes) -> bytearray:
         if index % 32 == 0:
             pad = hashlib.sha256(pad_key + salt + (index // 32).to_bytes(4, "big")).digest()
         data[index] ^= pad[index % 32]
-    return data
+    return data.decode()

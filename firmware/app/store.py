@@ -39,10 +39,11 @@ def load() -> "dict[str, Any]":
 
 
 def change(patch: "dict[str, Any]") -> None:
-    """Merges `patch` into the settings. Within a section, None removes a key."""
+    """Merges `patch` into the settings. None empties a section, and within one removes a key."""
     settings = load()
     for section, values in patch.items():
-        settings[section] = _merged(settings.get(section), values)
+        old = settings.get(section)
+        settings[section] = {} if values is None and isinstance(old, dict) else _merged(old, values)
     write("settings.json", json.dumps(settings))
 
 

@@ -22,7 +22,9 @@ async def act(system: "System", action: str, name: str) -> "dict[str, Any]":
         system.mark = ""
         return {}
     if system.mark == "tried" or not system.running:
-        raise ValueError("an update is on trial, and the spare slot is the way back: try again in two minutes")
+        raise ValueError(
+            "an update is on trial, and the spare slot is the way back: try again in two minutes"
+        )
     if action == "file":
         os.rename("/mcpchan/upload", spare + "/" + name)
         return {}

@@ -43,13 +43,13 @@ def run(system: "System") -> None:
     elif waited_s < _JOINING_S:
         wait_s = _JOINING_S - waited_s
     else:
-        _rejoin(system)
+        _explain(system, rejoin=waited_s >= _REJOIN_S)
         wait_s = _REJOIN_S
     system.online = online
     system.due_s = min(now_s + wait_s, _TRIAL_S) if system.mark == "tried" else now_s + wait_s
 
 
-def _rejoin(system: "System") -> None:
+def _explain(system: "System", rejoin: bool) -> None:
     with borrow("app.store") as store:
         settings = store.load()
     with borrow("app.wifi") as wifi:
@@ -57,7 +57,8 @@ def _rejoin(system: "System") -> None:
         if not system.lines.endswith(text.encode() + b"\n"):
             system.log(text)
         _show(system, text, None)
-        wifi.join(system, settings)
+        if rejoin:  # the driver retries by itself, but is known to get stuck
+            wifi.join(system, settings)
 
 
 def _show(system: "System", text: str, ms: "int | None") -> None:

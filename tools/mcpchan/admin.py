@@ -5,7 +5,6 @@ import hmac
 import json
 import os
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,12 @@ from mcpchan.errors import UserError
 from mcpchan.link import Link, RobotAway
 from mcpchan.release import Files
 from mcpchan.robots import Robot
+from mcpchan.terminal import OnProgress
 
 RESTART_TIMEOUT_S = 60
 # The robot gives a new release 90 s to be confirmed, and then has to start the old one.
 ROLLBACK_TIMEOUT_S = 150
 _BUSY_TRIES = 10
-
-OnProgress = Callable[[int, int], None]  # bytes done, bytes in all
 
 
 class Admin:
@@ -96,7 +94,8 @@ class Admin:
             raise UserError(f"{damaged[0]} did not arrive whole, so the old release stays: push again")
         if self._await_restart(before["boot"], ROLLBACK_TIMEOUT_S)["version"] != version:
             raise UserError(
-                f"the new release did not come up, and the robot went back to the old one:\n{self.logs()['crash']}"
+                "the new release did not come up, and the robot went back to the old one:\n"
+                + self.logs()["crash"]
             )
         self._request("keep")
         return True
@@ -117,7 +116,7 @@ class Admin:
                 pass  # it is on its way down or up
             if time.monotonic() > deadline:
                 raise RobotAway(
-                    f"the robot has not come back at {self.robot.url}: its screen shows its address or the reason"
+                    f"the robot is not back at {self.robot.url}: its screen shows its address or the reason"
                 )
 
     def _request(self, action: str, body: bytes = b"", *, masked: bool = False) -> Any:
@@ -133,8 +132,8 @@ class Admin:
             time.sleep(0.3)
         if status == 401:
             raise UserError(
-                f"the robot at {self.robot.url} does not take this PC's update key: if it is the right robot, "
-                "run `mcpchan deploy` with it on USB, which fetches the key"
+                f"the robot at {self.robot.url} does not take this PC's update key: "
+                "if it is the right robot, run `mcpchan deploy` with it on USB, which fetches the key"
             )
         if status != 200:
             raise UserError(str(answer.get("error", f"the robot answered HTTP {status}")))
@@ -164,5 +163,7 @@ def mask(key: bytes, nonce: str, text: bytes) -> bytes:
     """SHA-256 in counter mode, which the robot has. The salt keeps pads apart even if a nonce comes twice."""
     salt = os.urandom(16)
     seed = hmac.digest(key, f"pad {nonce}".encode(), "sha256") + salt
-    blocks = (hashlib.sha256(seed + block.to_bytes(4, "big")).digest() for block in range(len(text) // 32 + 1))
+    blocks = (
+        hashlib.sha256(seed + block.to_bytes(4, "big")).digest() for block in range(len(text) // 32 + 1)
+    )
     return salt + bytes(a ^ b for a, b in zip(text, b"".join(blocks), strict=False))

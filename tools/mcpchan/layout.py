@@ -67,7 +67,9 @@ def manifest(files: Files) -> bytes:
 def mod_name(path: Path) -> str:
     name = re.sub(r"[- ]", "_", path.stem).lower()
     if path.suffix.lower() != ".py" or not re.fullmatch(r"[a-z0-9_]{1,32}", name):
-        raise UserError(f"{path.name} cannot be a mod: name it like my_mod.py, with up to 32 of a-z, 0-9 and _")
+        raise UserError(
+            f"{path.name} cannot be a mod: name it like my_mod.py, with up to 32 of a-z, 0-9 and _"
+        )
     return name
 
 

@@ -1,0 +1,81 @@
+"""`mcpchan push`"""
+
+import contextlib
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mcpchan import boards, layout, release, robots, terminal
+from mcpchan.admin import Admin
+from mcpchan.errors import UserError
+from mcpchan.robots import BadChoice, RobotOption
+
+_WATCH_PERIOD_S = 0.2
+
+
+def command(
+    mods: Annotated[list[Path] | None, typer.Argument(help="Mod files. With none, the firmware")] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Push again on each save")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take these mods off the robot")] = False,
+    robot: RobotOption = None,
+) -> None:
+    """Install mods, or update the firmware, over Wi-Fi."""
+    if (watch or remove) and (not mods or watch == remove):
+        raise BadChoice("give either --watch or --remove, and the mods that it is for")
+    admin = Admin(robots.resolve(robot))
+    if not mods:
+        _push_firmware(admin)
+    elif watch:
+        with contextlib.suppress(KeyboardInterrupt):
+            _watch(admin, mods)
+    elif remove:
+        for name in (layout.mod_name(Path(f"{mod.stem}.py")) for mod in mods):
+            admin.remove_mod(name)
+            print(f"Removed {name}")
+    else:
+        for mod in mods:
+            _push_mod(admin, mod)
+
+
+def _push_firmware(admin: Admin) -> None:
+    stored = admin.settings()
+    board = stored.get("board") or admin.robot.board
+    if not board:
+        raise UserError("this PC does not know the robot's board: deploy once over USB")
+    files = release.build(boards.load(board, stored["parts"] or None))
+    with terminal.progress("Sending") as report:
+        updated = admin.push_release(files, report)
+    print(f"{admin.robot.name} {'now' if updated else 'already'} runs {admin.status()['version']}")
+
+
+def _push_mod(admin: Admin, path: Path) -> None:
+    admin.push_mod(path)
+    name = layout.mod_name(path)
+    print(f"Installed {name}", flush=True)
+    if admin.settings()["mods"].get(name) is False:
+        print(f"It is switched off from the next start: run `mcpchan config set mods.{name} on`", flush=True)
+
+
+def _watch(admin: Admin, paths: list[Path]) -> None:
+    for path in paths:
+        layout.mod_name(path)
+        if not path.is_file():
+            raise UserError(f"there is no file {path}")
+    print("Watching. Ctrl-C ends it", flush=True)
+    pushed: dict[Path, tuple[int, int]] = {}
+    while True:
+        for path in paths:
+            try:
+                status = path.stat()
+            except FileNotFoundError:
+                continue  # many editors save by replacing the file
+            if status.st_size and pushed.get(path) != (status.st_mtime_ns, status.st_size):
+                pushed[path] = status.st_mtime_ns, status.st_size
+                try:
+                    _push_mod(admin, path)
+                except UserError as error:
+                    print(error, file=sys.stderr, flush=True)
+        time.sleep(_WATCH_PERIOD_S)

@@ -1,0 +1,1 @@
+"""Putting MicroPython on a chip, and what was there before back."""

@@ -1,0 +1,122 @@
+"""Gets a board to the point where the right MicroPython answers on it."""
+
+import contextlib
+from pathlib import Path
+
+from mcpchan import terminal
+from mcpchan.boards import Board
+from mcpchan.errors import UserError
+from mcpchan.flashing import images
+from mcpchan.flashing.backups import Backups
+from mcpchan.flashing.bootloader import Bootloader
+from mcpchan.usb.installer import Installer
+from mcpchan.usb.interpreter import identify
+from mcpchan.usb.ports import Port
+from mcpchan.usb.repl import NoMicroPython, Repl
+
+_RETURN_S = 8
+_RETURN_BY_HAND_S = 60
+
+_WARNING = """\
+This erases the firmware on the board and puts MicroPython in its place.
+With the factory firmware you give up the camera, the microphones, voice chat and its phone app.
+The whole flash is backed up first, and `mcpchan restore` puts it back."""
+
+
+def reach(port: Port, board: Board | None, image_file: Path | None, *, yes: bool) -> Repl:
+    """Flashes only where MicroPython 1.29 is missing."""
+    with contextlib.suppress(NoMicroPython):
+        repl = Repl(port)
+        if _will_do(repl):
+            return repl
+        return replace(repl, board, image_file, yes=yes)
+    print("MicroPython does not answer. Looking for the chip's bootloader")
+    with Bootloader(port) as bootloader:
+        # It may be a robot that hung, or that was left in download mode. Then the reset is all it needs.
+        only_asleep = bootloader.has_micropython_files()
+        if not only_asleep:
+            _flash(bootloader, board, image_file, erase=True, yes=yes)
+    if only_asleep:
+        with contextlib.suppress(NoMicroPython):
+            repl = _reopen(port)
+            return repl if _will_do(repl) else replace(repl, board, image_file, yes=yes)
+        with Bootloader(port) as bootloader:
+            _flash(bootloader, board, image_file, erase=True, yes=yes)
+    return _flashed(port)
+
+
+def replace(repl: Repl, board: Board | None, image_file: Path | None, *, yes: bool) -> Repl:
+    """Changes one MicroPython for another, and keeps the files."""
+    with repl:
+        found = identify(repl)
+        # The stock images of one version agree on where the files are.
+        erase = not (found.will_do and found.image)
+        if erase and found.files_at_root:
+            print(f"The board has MicroPython {'.'.join(map(str, found.version))}. Reading its files")
+            Backups(found.chip_id).carry(Installer(repl).owner_files())
+        leave_for_bootloader(repl, found.chip)
+    with Bootloader(repl.port) as bootloader:
+        _flash(bootloader, board, image_file, erase=erase, yes=yes)
+    return _flashed(repl.port)
+
+
+def leave_for_bootloader(repl: Repl, chip: str) -> None:
+    if chip == "esp32s3":
+        repl.enter_bootloader()
+        repl.port.find_again(_RETURN_S)
+    repl.close()
+
+
+def check_chip(board: Board | None, chip: str) -> None:
+    if chip not in images.PLAIN:
+        raise UserError(f"this chip is an {chip}, and mcpchan runs on the esp32 and esp32s3 only")
+    if board and board.chip != chip:
+        raise UserError(
+            f"{board.name} has an {board.chip}, but this chip is an {chip}: choose another --board"
+        )
+
+
+def _will_do(repl: Repl) -> bool:
+    try:
+        return identify(repl).will_do
+    except UserError:
+        with repl:
+            raise
+
+
+def _flash(
+    bootloader: Bootloader, board: Board | None, image_file: Path | None, *, erase: bool, yes: bool
+) -> None:
+    chip = bootloader.chip
+    check_chip(board, chip)
+    if image_file:
+        image = images.from_file(image_file, chip)
+    else:
+        image = images.stock(board.image if board else images.PLAIN[chip], chip)
+    if erase:
+        print(_WARNING)
+        terminal.require_consent("Back up and erase this board?", yes=yes)
+    if erase or not bootloader.backups.dumps():
+        bootloader.back_up()
+    bootloader.write(images.address(chip), image, erase_all=erase)
+
+
+def _reopen(port: Port) -> Repl:
+    if not port.find_again(_RETURN_S):
+        print("Waiting for the board to come back on USB. Tap RST once, without holding it")
+        port.find_again(_RETURN_BY_HAND_S)
+    return Repl(port)
+
+
+def _flashed(port: Port) -> Repl:
+    try:
+        repl = _reopen(port)
+    except UserError as error:
+        raise UserError(
+            "MicroPython is flashed, but does not answer yet: tap RST once without holding it, "
+            "then deploy again. The port may have a new name"
+        ) from error
+    if not _will_do(repl):
+        repl.close()
+        raise UserError("the image that was flashed is not MicroPython 1.29: deploy again with one that is")
+    return repl

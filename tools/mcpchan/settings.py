@@ -1,0 +1,151 @@
+"""A robot's settings as the user names them: reading what was typed, and checking it before it is sent."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mcpchan import boards, layout, robots, speech
+from mcpchan.errors import UserError
+from mcpchan.hardware.keys import checked, flag, number, suggestion
+from mcpchan.hardware.parts import NAMES as PARTS
+from mcpchan.layout import Settings
+
+HIDDEN = "(hidden)"
+
+_TEXTS = (
+    "name",
+    "wifi.ssid",
+    "wifi.password",
+    "token",
+    "update_key",
+    "speech.url",
+    "speech.key",
+    "speech.model",
+)
+_SECTIONS = ("speech", "preferences", "calibration", "parts", "mods")
+_SWITCHES = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+_PREFERENCES = {"brightness": number(1, 100, None), "volume": number(0, 100, None)}
+_CALIBRATION = {"yaw": number(0, 4095), "pitch": number(0, 4095), "checked": flag(None)}
+
+
+def is_secret(key: str) -> bool:
+    """The robot hides the same ones (firmware/app/store.py)."""
+    return key.rpartition(".")[2] in ("token", "password") or key.endswith("key")
+
+
+def full_key(typed: str) -> str:
+    """`head.yaw.pin` is short for `parts.head.yaw.pin`."""
+    key = typed.lower()
+    return f"parts.{key}" if key.partition(".")[0] in PARTS else key
+
+
+def patch_for(key: str, text: str | None) -> Settings:
+    """The change that sets `key` to what was typed, or for None returns it to its default."""
+    section, *path = key.split(".")
+    if text is None and key in _SECTIONS:
+        return {key: None}
+    if key not in _TEXTS and not (section in _SECTIONS and path and all(path)):
+        known = [*_TEXTS, "url", *(f"{name}.NAME" for name in _SECTIONS)]
+        raise UserError(f"{key} is not a setting: {suggestion(key, known)}")
+    if text is None and section not in _SECTIONS:
+        raise UserError(f"{key} has no default: set it instead")
+    value = None if text is None else _value(key, text)
+    for name in reversed(path):
+        value = {name: value}
+    return {section: value}
+
+
+def combined(first: Settings, second: Settings) -> Settings:
+    """One patch that does what both do."""
+    nested = {
+        key: combined(first[key], value)
+        for key, value in second.items()
+        if isinstance(value, dict) and isinstance(first.get(key), dict)
+    }
+    return first | second | nested
+
+
+def patched(settings: Settings, patch: Settings) -> Settings:
+    """What the robot makes of `patch`."""
+    changed = {key: _without_none(value) for key, value in combined(settings, patch).items()}
+    return changed | {section: changed.get(section) or {} for section in _SECTIONS}
+
+
+def flattened(table: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in sorted(table.items()):
+        if isinstance(value, dict):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def check(settings: Settings, board: str | None) -> None:
+    """Secrets may read HIDDEN. Messages never repeat one."""
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", settings["name"]):
+        raise UserError("name becomes NAME.local: use up to 32 of a-z, 0-9 and inner hyphens")
+    if settings["name"] in ("simulator", "localhost"):
+        raise UserError(f"the name {settings['name']} means this PC: choose another")
+    check_wifi(settings["wifi"])
+    check_keys(settings["token"], settings["update_key"])
+    if settings.get("speech"):
+        speech.check(settings["speech"])
+    checked(settings["preferences"], _PREFERENCES, "preferences")
+    if settings.get("calibration"):
+        checked(settings["calibration"], _CALIBRATION, "calibration")
+    for mod, switch in settings["mods"].items():
+        if not isinstance(switch, bool):
+            raise UserError(f"mods.{mod} is on or off")
+    if settings.get("parts") and board:
+        boards.load(board, settings["parts"])
+
+
+def check_name_is_free(name: str) -> None:
+    if any(robot.name.lower() == name for robot in robots.known()):
+        raise UserError(f"another robot is called {name}: choose another name, or edit {robots.store_path()}")
+
+
+def check_keys(token: str | None, update_key: str | None) -> None:
+    for key, secret in (("token", token), ("update_key", update_key)):
+        if secret not in (None, HIDDEN) and not re.fullmatch(r"[\w.~+/=-]{8,128}", str(secret), re.ASCII):
+            raise UserError(f"{key} takes 8 to 128 letters, digits and -._~+/=, or the word new")
+    if token == update_key != HIDDEN:
+        raise UserError("token and update_key must differ, or any agent could install code")
+
+
+def check_wifi(wifi: dict[str, str]) -> None:
+    for key, what, most in (("ssid", "name", 32), ("password", "password", 64)):
+        try:
+            size = len(wifi.get(key, "").encode())
+        except UnicodeEncodeError:
+            raise UserError(f"the Wi-Fi {what} is not UTF-8 text: type it in a UTF-8 terminal") from None
+        if size > most:
+            raise UserError(f"the Wi-Fi {what} is {size} bytes long, and Wi-Fi allows {most}: check it")
+    if wifi.get("ssid") == "":
+        raise UserError("the Wi-Fi name is empty")
+
+
+def _value(key: str, text: str) -> object:
+    word = text.lower()
+    if key in ("token", "update_key") and word == "new":
+        return layout.new_secret()
+    if key == "token" and word == "none":
+        return None
+    if key in _TEXTS:
+        return word if key == "name" else text
+    if word in _SWITCHES:
+        return _SWITCHES[word]
+    if re.fullmatch(r"[-+]?\d+|0x[\da-f]+", word, re.ASCII):
+        return int(word, 16 if "x" in word else 10)
+    if re.fullmatch(r"[-+]?\d*\.\d+", word, re.ASCII):
+        return float(word)
+    try:
+        return json.loads(text) if text.startswith("[") else text
+    except ValueError:
+        raise UserError(f"{key}: write a list like [39, 38, 37]") from None
+
+
+def _without_none(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_none(inner) for key, inner in value.items() if inner is not None}
