@@ -69,8 +69,9 @@ class BusHead(Head):
         """Relaxes the head and reads both servos, for calibration. No zero is needed or believed."""
         await self._robot.need("head")
         self.stop()
+        pitch, yaw = self._joints
         async with self._bus:
-            return {joint.name: await self._read(joint) for joint in self._joints}
+            return {"yaw": await self._read(yaw), "pitch": await self._read(pitch)}
 
     def status(self) -> "dict[str, Any]":
         status = super().status()
@@ -170,7 +171,7 @@ class BusHead(Head):
             self._servos.release()
 
     def _fail(self, error: Exception) -> Exception:
-        if isinstance(error, Stall):
+        if isinstance(error, (Stall, MemoryError)):
             return error
         self._trouble = error
         # The drivers' own messages name the servo and its pins; a bare errno does not.

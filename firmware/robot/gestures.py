@@ -20,7 +20,7 @@ NAMES = tuple(gesture[0] for gesture in _GESTURES)
 
 
 def fit(offsets: "tuple[int, ...]", start: float, low: float, high: float) -> "list[float]":
-    """The angles to visit. A swing is shifted away from an end of the range, and shrunk only if it must be."""
+    """The angles to visit. A swing is shifted away from the range's ends, and shrunk only if it must be."""
     least, most = min(min(offsets), 0), max(max(offsets), 0)
     scale = min(1, (high - low) / (most - least))
     centre = min(max(start, low - least * scale), high - most * scale)

@@ -43,7 +43,7 @@ class Head:
         self._servos: Any = ()
         self._move: Move | None = None
         self._task: Any = None
-        self._due = 0
+        self._due = ticks_ms()
         self._known = False
 
     @property
@@ -90,7 +90,7 @@ class Head:
         task, self._task = self._task, None
         try:
             self._release()
-        except OSError as error:
+        except Exception as error:
             self._fail(error)
         if task:
             task.cancel()
@@ -106,10 +106,9 @@ class Head:
         return status
 
     def _begin(self, move: Move) -> Move:
+        self._task = self._task or asyncio.create_task(self._run())
         self._end("replaced")
         self._move = move
-        if not self._task:
-            self._task = asyncio.create_task(self._run())
         return move
 
     def _end(self, outcome: "str | Exception") -> None:
@@ -206,4 +205,4 @@ class Head:
         return axis.goal if self._known else None
 
     def _fail(self, error: Exception) -> Exception:
-        return self._robot.fail("head", error)
+        return error if isinstance(error, MemoryError) else self._robot.fail("head", error)

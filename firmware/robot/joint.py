@@ -45,7 +45,7 @@ class Joint(Axis):
         if not low <= self.degrees(reading) <= high:
             raise PartError(
                 f"the {self.name} servo reads {reading}, too far from its zero of {self.zero} to move it "
-                "safely: turn the head to the front by hand, and if that does not help run `mcpchan calibrate`"
+                "safely: turn the head to the front by hand, or else run `mcpchan calibrate`"
             )
         self.goal = self.seen = self.sent = self._first_seen = reading
         self.caught_up = True

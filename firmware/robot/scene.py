@@ -58,16 +58,15 @@ async def play(
 def _check(robot: "Any", steps: "list[Step]") -> None:
     total_ms = 0
     for number, step in enumerate(steps, 1):
-        total_ms += step.get("duration_ms") or 0
         try:
             if all(value is None for value in step.values()):
                 raise ValueError("it is empty")
-            if total_ms > _LONGEST_MS:
-                raise ValueError(f"the durations add up to over {_LONGEST_MS} ms: split the scene")
             if step.get("color") is not None:
                 robot.lights.check(step["color"])
-            if step.get("sound") is not None:
-                robot.voice.check(step["sound"])
+            sound_ms = 0 if step.get("sound") is None else robot.voice.check(step["sound"])
+            total_ms += max(sound_ms, step.get("duration_ms") or 0)
+            if total_ms > _LONGEST_MS:
+                raise ValueError(f"the scene would last over {_LONGEST_MS} ms: split it")
         except ValueError as error:
             raise ValueError(f"nothing was played: step {number}: {error}")
 
