@@ -52,7 +52,7 @@ class Face:
         self._expiry: int | None = None
         self._notice: "asyncio.Task[None] | None" = None
         self._look: "list[Drawing | None] | None" = None
-        self._brightness = 80
+        self.brightness = 80
         self._woken: int | None = ticks_ms()
 
     async def start(self, screen: "Any", set_backlight: "Callable[[int], None]") -> None:
@@ -68,7 +68,7 @@ class Face:
         self.wake()
 
     def set_brightness(self, percent: int) -> None:
-        self._brightness = percent
+        self.brightness = percent
         self.wake()
 
     def wake(self) -> None:
@@ -148,7 +148,7 @@ class Face:
                     await asyncio.sleep_ms(0)
                 if self._woken is not None and ticks_diff(ticks_ms(), self._woken) > _DIM_AFTER_MS:
                     self._woken = None
-                wanted = (self._brightness + 4) // 5 if self._woken is None else self._brightness
+                wanted = (self.brightness + 4) // 5 if self._woken is None else self.brightness
                 if wanted != lit:
                     set_backlight(wanted)
                     lit = wanted

@@ -1,0 +1,207 @@
+"""The eight faces, drawn for a 320x240 screen. A release carries them as `robot/emotions.bin`.
+
+Each look is its length in bytes, then ten drawings, each after its count of numbers. A drawing is shapes as in
+`firmware/robot/canvas.py`, but measured from the middle of the face, and with boxes given like ovals.
+All numbers have 16 bits.
+"""
+
+import struct
+from itertools import pairwise
+
+BOX, OVAL, QUAD = 0, 4, 12
+BLACK, WHITE, CORAL, SKY = range(4)
+
+# The drawings of a look, in the order that `robot.face` expects.
+CHEEKS, MARK, LEFT, RIGHT, MOUTH, AJAR, OPEN, WIDE, LEFT_SHUT, RIGHT_SHUT = ([part] for part in range(10))
+EYES = LEFT + RIGHT
+SHUT = LEFT_SHUT + RIGHT_SHUT
+BROWS = EYES + SHUT  # what a blink leaves as it is
+
+# Each drawing's (0, 0). The left eye is mirrored, so +x is outwards for both.
+ORIGINS = [(0, 12), (121, -42), (-70, -22), (70, -22), *[(0, 32)] * 4, (-70, -22), (70, -22)]
+
+
+class Pen:
+    """Adds each shape to all the drawings in `parts`. Ovals and bars are given by centre and radii."""
+
+    def __init__(self) -> None:
+        self.parts: list[int] = []
+        self.drawings: list[list[int]] = [[] for _ in ORIGINS]
+
+    def oval(self, color: int, x: int, y: int, x_radius: int, y_radius: int) -> None:
+        self._add(OVAL + color, (x, y), x_radius, y_radius)
+
+    def bar(self, color: int, x: int, y: int, x_radius: int, y_radius: int) -> None:
+        self._add(BOX + color, (x, y), x_radius, y_radius)
+
+    def quad(self, color: int, *corners: int) -> None:
+        self._add(QUAD + color, corners)
+
+    def line(self, color: int, radius: int, *points: int) -> None:
+        for (x1, y1), (x2, y2) in pairwise(zip(points[::2], points[1::2], strict=True)):
+            # Thickened along one axis, so that segments join and stay unbroken when they are tiny.
+            dx, dy = (radius, 0) if abs(y2 - y1) > abs(x2 - x1) else (0, radius)
+            self.quad(color, x1 - dx, y1 - dy, x2 - dx, y2 - dy, x2 + dx, y2 + dy, x1 + dx, y1 + dy)
+
+    def _add(self, shape: int, points: tuple[int, ...], *radii: int) -> None:
+        for part in self.parts:
+            middle_x, middle_y = ORIGINS[part]
+            self.drawings[part].append(shape)
+            for x, y in zip(points[::2], points[1::2], strict=True):
+                self.drawings[part] += (middle_x - x if middle_x < 0 else middle_x + x, middle_y + y)
+            self.drawings[part] += radii
+
+
+def pack() -> bytes:
+    """The looks in the order of `robot.face.EMOTIONS`."""
+    packed = b""
+    for emotion in (neutral, happy, angry, sad, sleepy, doubtful, cold, hot):
+        pen = Pen()
+        emotion(pen)
+        talk(pen)
+        numbers = [number for drawing in pen.drawings for number in (len(drawing), *drawing)]
+        packed += struct.pack(f"<{1 + len(numbers)}h", 2 * len(numbers), *numbers)
+    return packed
+
+
+def talk(pen: Pen) -> None:
+    for level, mouth in enumerate((AJAR, OPEN, WIDE)):
+        pen.parts = mouth
+        pen.oval(WHITE, 0, 2, 32 - 4 * level, 7 + 8 * level)
+        if level:
+            pen.oval(CORAL, 0, 4 + 5 * level, 12, 2 + 2 * level)
+
+
+def blink(pen: Pen) -> None:
+    pen.parts = SHUT
+    pen.bar(WHITE, 0, 4, 13, 2)
+
+
+def blush(pen: Pen, color: int) -> None:
+    pen.parts = CHEEKS
+    pen.oval(color, -96, 0, 16, 7)
+    pen.oval(color, 96, 0, 16, 7)
+
+
+def drop(pen: Pen, x: int, y: int, radius: int) -> None:
+    pen.oval(SKY, x, y, radius, radius)
+    pen.quad(
+        SKY, x, y - 5 * radius // 2, x + radius - 1, y - radius // 2, x, y, x - radius + 1, y - radius // 2
+    )
+
+
+def neutral(pen: Pen) -> None:
+    blink(pen)
+    pen.parts = EYES
+    pen.oval(WHITE, 0, 0, 12, 12)
+    pen.parts = MOUTH
+    pen.bar(WHITE, 0, 0, 44, 3)
+
+
+def happy(pen: Pen) -> None:
+    blush(pen, CORAL)
+    pen.parts = BROWS
+    pen.oval(WHITE, 0, 5, 18, 18)
+    pen.oval(BLACK, 0, 7, 12, 13)
+    pen.bar(BLACK, 0, 16, 19, 9)
+    pen.parts = MOUTH
+    pen.oval(WHITE, 0, -6, 36, 30)
+    pen.bar(BLACK, 0, -23, 37, 15)
+    pen.oval(CORAL, 0, 13, 15, 7)
+    pen.parts = MARK
+    pen.oval(CORAL, -8, -6, 9, 9)
+    pen.oval(CORAL, 8, -6, 9, 9)
+    pen.quad(CORAL, -15, -1, 0, -4, 15, -1, 0, 16)
+
+
+def angry(pen: Pen) -> None:
+    blink(pen)
+    pen.parts = EYES
+    pen.oval(WHITE, 0, 2, 14, 14)
+    pen.quad(BLACK, -16, -14, 16, -14, 16, -12, -16, 2)
+    pen.parts = BROWS
+    pen.line(WHITE, 3, -24, -4, 20, -24)
+    pen.parts = MOUTH
+    pen.line(WHITE, 4, -32, 12, 0, -5, 32, 12)
+    pen.parts = MARK
+    for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+        pen.bar(CORAL, 6 * x, 10 * y, 2, 6)
+        pen.bar(CORAL, 10 * x, 6 * y, 6, 2)
+
+
+def sad(pen: Pen) -> None:
+    blink(pen)
+    pen.parts = EYES
+    pen.oval(WHITE, 0, 2, 13, 13)
+    pen.oval(BLACK, -4, -2, 3, 3)
+    pen.parts = BROWS
+    pen.line(WHITE, 2, -14, -31, 22, -15)
+    pen.parts = MOUTH
+    pen.oval(WHITE, 0, 14, 28, 20)
+    pen.oval(BLACK, 0, 18, 24, 17)
+    pen.bar(BLACK, 0, 23, 29, 12)
+    pen.parts = MARK
+    drop(pen, -40, 62, 8)
+
+
+def sleepy(pen: Pen) -> None:
+    pen.parts = BROWS
+    pen.oval(WHITE, 0, 2, 19, 12)
+    pen.oval(BLACK, 0, -4, 20, 12)
+    pen.parts = MOUTH
+    pen.oval(WHITE, 0, 2, 10, 12)
+    pen.oval(BLACK, 0, 2, 5, 7)
+    pen.parts = MARK
+    for x, y, size in ((-16, 6, 6), (10, -8, 10)):
+        pen.line(SKY, 1, x - size, y - size, x + size, y - size, x - size, y + size, x + size, y + size)
+
+
+def doubtful(pen: Pen) -> None:
+    blink(pen)
+    pen.parts = LEFT
+    pen.oval(WHITE, 0, 0, 12, 12)
+    pen.bar(BLACK, 0, -8, 13, 6)
+    pen.parts = LEFT + LEFT_SHUT
+    pen.bar(WHITE, 0, -10, 19, 2)
+    pen.parts = RIGHT
+    pen.oval(WHITE, 0, 0, 14, 14)
+    pen.parts = RIGHT + RIGHT_SHUT
+    pen.line(WHITE, 2, -18, -26, 2, -34, 18, -27)
+    pen.parts = MOUTH
+    pen.line(WHITE, 3, -22, 7, 30, -5)
+    pen.parts = MARK
+    pen.oval(SKY, 2, -7, 12, 11)
+    pen.oval(BLACK, 2, -7, 6, 5)
+    pen.bar(BLACK, -5, 0, 6, 6)
+    pen.bar(SKY, 2, 5, 2, 5)
+    pen.oval(SKY, 2, 19, 3, 3)
+
+
+def cold(pen: Pen) -> None:
+    blush(pen, SKY)
+    pen.parts = BROWS
+    pen.line(WHITE, 3, 14, -13, -14, 0, 14, 13)
+    pen.parts = MOUTH
+    pen.line(WHITE, 3, -42, 6, -28, -6, -14, 6, 0, -6, 14, 6, 28, -6, 42, 6)
+    pen.parts = MARK
+    pen.line(SKY, 1, 0, -18, 0, 18)
+    pen.line(SKY, 2, -15, -9, 15, 9)
+    pen.line(SKY, 2, -15, 9, 15, -9)
+
+
+def hot(pen: Pen) -> None:
+    blink(pen)
+    blush(pen, CORAL)
+    pen.parts = EYES
+    pen.oval(WHITE, 0, 0, 13, 13)
+    pen.quad(BLACK, -15, -14, 15, -14, 15, 0, -15, -6)
+    pen.line(WHITE, 2, -17, -6, 19, 1)
+    pen.parts = MOUTH
+    pen.oval(WHITE, 0, -2, 32, 12)
+    pen.oval(BLACK, 0, -2, 27, 7)
+    pen.oval(CORAL, 0, 16, 14, 13)
+    pen.bar(CORAL, 0, 8, 14, 8)
+    pen.bar(BLACK, 0, 7, 1, 8)
+    pen.parts = MARK
+    drop(pen, -10, -2, 8)
+    drop(pen, 12, 18, 6)
