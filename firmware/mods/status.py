@@ -16,4 +16,4 @@ def setup(server: "Scope", robot: "Robot") -> None:
 
     description = "Pose, emotion, battery, Wi-Fi, memory, uptime, last reset, and parts at fault"
     server.tool(description, read_only=True)(get_status)
-    server.resource("robot://status", description, "application/json")(get_status)
+    server.resource("robot://status", description, mime_type="application/json")(get_status)

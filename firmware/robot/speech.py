@@ -45,13 +45,10 @@ async def play(voice: "Voice", speaker: "Speaker", text: str, wanted: "Callable[
     host, _, path = speech["url"][len("http://") :].partition("/")
     path = ("/" + path).rstrip("/")
     try:
-        address = await _address(voice, host, go_on)
-        with (
-            borrow("robot.exchange") as http,
-            http.Exchange(address, host, speech.get("key"), go_on) as audio,
-        ):
+        server = await _address(voice, host, go_on), host, speech.get("key"), go_on
+        with borrow("robot.exchange") as http, http.Exchange(*server) as audio:
             if speech["api"] == "voicevox":
-                with http.Exchange(address, host, speech.get("key"), go_on) as query:
+                with http.Exchange(*server) as query:
                     await _ask_voicevox(query, audio, path, speech, text)
             else:
                 await _ask_openai(audio, path, speech, text)

@@ -109,10 +109,6 @@ def _checked(tables: Table, image: pins.Image) -> Table:
     pins.check(parts, image)
     if "head" in parts:
         stops.check(parts["head"])
-        if parts["head"].get("kit") and parts.get("lights", {}).get("driver") != "m5ioe1":
-            raise UserError(
-                'head.kit needs lights.driver = "m5ioe1": that chip also powers the kit\'s servos'
-            )
     return parts
 
 

@@ -120,7 +120,18 @@ def checked_parts(given: Table, chip: str) -> Table:
             raise UserError(f"{label} belongs to an {driver.chip}, but the image is for an {chip}")
         if driver.power not in (None, power):
             raise UserError(f'{label} is switched on by power.driver = "{driver.power}", which is not set')
+    _check_pairings(parts)
     return parts
+
+
+def _check_pairings(parts: Table) -> None:
+    has_expander = parts.get("lights", {}).get("driver") == "m5ioe1"
+    if parts.get("head", {}).get("kit") and not has_expander:
+        raise UserError('head.kit needs lights.driver = "m5ioe1": that chip also powers the kit\'s servos')
+    if has_expander and parts["i2c"]["khz"] != 100:
+        raise UserError("i2c.khz must be 100: the kit's IO expander fails on a faster bus")
+    if parts.get("screen", {}).get("invert") == "auto" and "reset" not in parts["screen"]:
+        raise UserError('screen.invert = "auto" reads the pin screen.reset, which is not set')
 
 
 def drivers_of(parts: Table) -> dict[str, Driver]:
