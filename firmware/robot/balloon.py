@@ -8,6 +8,7 @@ from micropython import const
 from ondemand import borrow
 from robot import PartError
 from robot.canvas import BITMAP, BOX, OVAL, QUAD
+from robot.face import MESSAGE, NOTHING, NOTICE, QUESTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,14 +37,14 @@ _NOTICE_PAGE_MS = const(4000)
 
 
 async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
-    if face.asking:
+    if face.showing == QUESTION:
         raise PartError("the screen is showing a question: try again when it is answered")
     screen = face.canvas.screen
     zoom = zoom_of(screen)
     data = message.encode()
     total_ms = min(limit_ms, max(_LEAST_MS, len(data) * _MS_PER_BYTE))
     started = ticks_ms()
-    face.hold(data)
+    turn = face.hold(MESSAGE)
     face.chatter = chatter
     face.wake()
     try:
@@ -52,39 +53,39 @@ async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
             # As many rows as leave the face most of the screen.
             page = await take(lines, max(2, (screen.height * 2 // 5 // zoom - _TRIM) // _LINE))
             rows = len(page)
-            while page and face.holder is data:
+            while page and face.turn == turn:
                 await write(face, text, data, page, rows, zoom, screen.height)
-                turn = ticks_add(started, page[-1][1] * 1000 // len(data) * total_ms // 1000)
-                while face.holder is data and ticks_diff(turn, ticks_ms()) > 0:
+                due = ticks_add(started, page[-1][1] * 1000 // len(data) * total_ms // 1000)
+                while face.turn == turn and ticks_diff(due, ticks_ms()) > 0:
                     await asyncio.sleep_ms(50)
                 page = await take(lines, rows)
-        if face.holder is data:
-            face.release(_LINGER_MS)
+        if face.turn == turn:
+            face.expiry, face.chatter = ticks_add(ticks_ms(), _LINGER_MS), False
     finally:
-        if face.holder is data:
-            face.show(None)
+        if face.turn == turn and face.expiry is None:
+            face.hold(NOTHING)
 
 
 async def announce(face: "Face", notice: str, ms: int | None) -> None:
     """Shows all of `notice` at once if it can, and otherwise its pages round and round."""
     screen = face.canvas.screen
     data = notice.encode()
-    started = ticks_ms()
-    holder = face.holder
+    turn = face.hold(NOTICE)
+    face.wake()
+    if ms is not None:
+        face.expiry = ticks_add(ticks_ms(), ms)
     with borrow("robot.text") as text:
-        while face.holder is holder:
+        while face.turn == turn:
             page, zoom, lines = await fit(text, data, screen, screen.height)
             rows = len(page)
-            while page and face.holder is holder:
+            while page and face.turn == turn:
                 await write(face, text, data, page, rows, zoom, screen.height)
-                if lines is None:
-                    break
+                if not lines:
+                    return
                 await asyncio.sleep_ms(_NOTICE_PAGE_MS)
                 page = await take(lines, rows)
-            if face.holder is holder and lines is None:
-                return face.release(ms)
-            if face.holder is holder and ms is not None and ticks_diff(ticks_ms(), started) >= ms:
-                face.show(None)
+            if not rows:
+                return
 
 
 def zoom_of(screen: "Any") -> int:
@@ -123,7 +124,7 @@ async def write(
     below: "list[Any] | None" = None,
 ) -> None:
     """Shows `page` in a balloon `rows` high that stands on `bottom`, over the shapes `below`."""
-    holder, screen = face.holder, face.canvas.screen
+    turn, screen = face.turn, face.canvas.screen
     middle = screen.width // 2
     inner = max(page[0][2], 2 * _LINE) * zoom if rows == 1 else screen.width - 2 * _SIDE * zoom
     left, width = middle - inner // 2 - _PADDING * zoom, inner + 2 * _PADDING * zoom
@@ -136,7 +137,7 @@ async def write(
     drawing += rounded(_WHITE, left, top, width, bottom - zoom - top, 4 * zoom) + (below or [])
     for row, line in enumerate(page):
         bitmap = await text.render(data, line, zoom)
-        if face.holder is not holder:
+        if face.turn != turn:
             return
         x = middle - line[2] * zoom // 2 if rows == 1 else left + _PADDING * zoom
         # Line by line, so that two whole pages are never in memory at once.

@@ -2,7 +2,7 @@
 
 import asyncio
 from random import getrandbits
-from time import ticks_add, ticks_diff, ticks_ms
+from time import ticks_diff, ticks_ms
 
 from micropython import const
 
@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 
 EMOTIONS = ("neutral", "happy", "angry", "sad", "sleepy", "doubtful", "cold", "hot")
 EMOTION_ALIASES = {"doubt": "doubtful"}
+
+# What the balloon is being used for.
+NOTHING = const(0)
+NOTICE = const(1)
+MESSAGE = const(2)
+QUESTION = const(3)
 
 # The canvas's layers, from the back. A look holds the drawing for each of the first five, then
 # three ever wider mouths, then the two shut eyes.
@@ -46,10 +52,9 @@ class Face:
         self.emotion = "neutral"
         self.mouth: int | None = None
         self.chatter = False
-        self.asking = False
-        self.holder: object = None  # who is writing in the balloon; a newcomer takes it over
-        self._last_holder: object = None
-        self._expiry: int | None = None
+        self.showing = NOTHING
+        self.turn = 0  # tells whoever is writing in the balloon that a newcomer has taken it over
+        self.expiry: int | None = None  # set once they have finished, and the balloon only lingers
         self._notice: "asyncio.Task[None] | None" = None
         self._look: "list[Drawing | None] | None" = None
         self.brightness = 80
@@ -83,44 +88,35 @@ class Face:
         """Shows `text` once no message or question is up, for `ms` or until it is replaced."""
         if self._notice:
             self._notice.cancel()
-            if self._last_holder is self._notice:
-                self.show(None)
+        if self.showing == NOTICE:
+            self.hold(NOTHING)
         self._notice = asyncio.create_task(self._announce(text, ms)) if text else None
 
     async def _announce(self, text: str, ms: int | None) -> None:
-        while self.holder is not None or not hasattr(self, "canvas"):
+        while (self.showing and self.expiry is None) or not hasattr(self, "canvas"):
             await asyncio.sleep_ms(_TICK_MS)
-        self.hold(self._notice)
-        try:
-            with borrow("robot.balloon") as balloon:
-                await balloon.announce(self, text, ms)
-        finally:
-            if self.holder is asyncio.current_task():
-                self.show(None)
+        with borrow("robot.balloon") as balloon:
+            await balloon.announce(self, text, ms)
+        self._notice = None  # a finished task would keep the borrowed code in memory
 
     def clear(self) -> None:
         """Takes away a message, and leaves a notice or a question alone."""
-        if self._last_holder not in (None, self._notice) and not self.asking:
+        if self.showing == MESSAGE:
+            self.hold(NOTHING)
+
+    def hold(self, showing: int) -> int:
+        """Takes the balloon over, and returns the new turn."""
+        self.showing, self.expiry, self.chatter = showing, None, False
+        self.turn += 1
+        if not showing:
             self.show(None)
-
-    def hold(self, holder: object) -> None:
-        self.holder = self._last_holder = holder
-        self._expiry = None
-        self.chatter = False
-
-    def release(self, ms: int | None) -> None:
-        """Leaves the balloon up for `ms`, or until the next one."""
-        self.holder = None
-        self._expiry = None if ms is None else ticks_add(ticks_ms(), ms)
-        self.chatter = False
+        return self.turn
 
     def show(self, balloon: "Drawing | None") -> None:
         old = self.canvas.layers[_BALLOON]
         if (old and old[1]) != (balloon and balloon[1]):
             self._look = None  # the face fits itself into the room that is left
         self.canvas.place(_BALLOON, balloon)
-        if not balloon:
-            self.hold(None)
 
     async def painted(self) -> None:
         """Waits until the glass shows all that was asked for."""
@@ -135,12 +131,8 @@ class Face:
             try:
                 if blink <= -2:
                     blink = 36 + getrandbits(5)
-                if (
-                    self._expiry is not None
-                    and self.mouth is None
-                    and ticks_diff(ticks_ms(), self._expiry) > 0
-                ):
-                    self.show(None)
+                if self.expiry is not None and self.mouth is None and ticks_diff(ticks_ms(), self.expiry) > 0:
+                    self.hold(NOTHING)
                 while not self._look:
                     await self._dress()
                 self._pose(self._look, tick, blink <= 0)

@@ -8,6 +8,7 @@ from micropython import const
 from ondemand import borrow
 from robot import PartError
 from robot.canvas import BITMAP
+from robot.face import NOTHING, QUESTION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,8 +60,7 @@ async def _put(
                 return True
         return False
 
-    face.hold(listen)
-    face.asking = True
+    turn = face.hold(QUESTION)
     face.wake()
     try:
         areas = await _show(face, question, labels, senses.has_buttons)
@@ -78,10 +78,9 @@ async def _put(
                 raise PartError("no answer could be read: " + robot.faults[source])
         return None
     finally:
-        if face.holder is listen:
+        if face.turn == turn:
             senses.listener = None
-            face.asking = False
-            face.show(None)
+            face.hold(NOTHING)
 
 
 async def _show(face: "Face", question: bytes, labels: "list[bytes]", over_buttons: bool) -> "list[Area]":

@@ -14,24 +14,18 @@ if TYPE_CHECKING:
 
     from robot import Robot
 
-# A press is one int: `x << 16 | y` for a tap, -1, -2 and -3 for buttons A, B and C, or PAT.
-PAT = const(-4)
-
 _SOURCES = ("touch", "buttons", "head_sensor")
 _TOUCH = const(0)
 _BUTTONS = const(1)
 _POLL_MS = const(30)
 _REST_POLLS = const(30)  # after a bus error, since a transfer that fails can be slow
-_QUEUE = const(16)
 _KEEP_MS = const(180_000)
-_STRIP_TOP = const(240)
-_STRIP_WIDTH = const(320)
 
 
 class Senses:
     def __init__(self, robot: "Robot") -> None:
         self.robot = robot
-        self.presses: list[int] = []  # each followed by its ticks_ms, oldest first
+        self.presses: list[int] = []  # as `robot.events` notes them, each followed by its ticks_ms
         self.dropped = 0
         # While a question is up, it gets the first refusal of each press.
         self.listener: "Callable[[int], bool] | None" = None
@@ -93,23 +87,6 @@ class Senses:
         down = value if source == _BUTTONS else int(value != idle)
         # Read twice: Wi-Fi puts spikes on the ESP32's pins 36 and 39, and a spike must not say yes.
         if down & ~held and driver.read() != idle:
-            if source == _BUTTONS:
-                for button in range(3):
-                    if (down & ~held) >> button & 1:
-                        self._note(-1 - button)
-            elif source != _TOUCH:
-                self._note(PAT)
-            elif strip and value & 0xFFFF >= _STRIP_TOP:
-                self._note(-1 - min(2, (value >> 16) * 3 // _STRIP_WIDTH))
-            else:
-                self._note(value)
+            with borrow("robot.events") as events:
+                events.note(self, _SOURCES[source], value & ~held if source == _BUTTONS else value, strip)
         return down
-
-    def _note(self, press: int) -> None:
-        if self.robot.face:
-            self.robot.face.wake()
-        if not (self.listener and self.listener(press)):
-            self.presses += (press, ticks_ms())
-            if len(self.presses) > 2 * _QUEUE:
-                del self.presses[:2]
-                self.dropped += 1

@@ -25,7 +25,9 @@ _HALF_MISSING = b"\0\x0f\x80\x88\x08\x80\x88\x08\x80\x88\x08\x80\x88\x0f\x80\0\0
 
 _NEWLINE = const(10)
 _SPACE = const(32)
-_NEVER_FIRST = "、。，．・：；？！ー〜～…」』）】〉》ぁぃぅぇぉっゃゅょァィゥェォッャュョ々｡､｣ｰﾞﾟ\u3099\u309a.,:;!?)]/%’”".encode()
+_NEVER_FIRST = (
+    "、。，．・：；？！ー〜～…」』）】〉》ぁぃぅぇぉっゃゅょァィゥェォッャュョ々｡､｣ｰﾞﾟ\u3099\u309a.,:;!?)]/%’”"
+).encode()
 _NEVER_LAST = "「『（【〈《｢([‘“".encode()
 
 
@@ -42,9 +44,13 @@ def lines(data: bytes, room: int, at: int = 0) -> "Iterator[tuple[int, int, int]
         while at < len(data) and data[at] != _NEWLINE:
             code, following = _decode(data, at)
             advance = _advance(code)
-            if width and advance and (after_gap or code <= _SPACE or advance == _SIZE):
-                if data[at:following] not in _NEVER_FIRST and data[before:at] not in _NEVER_LAST:
-                    gap = at, width
+            between_words = width and advance and (after_gap or code <= _SPACE or advance == _SIZE)
+            if (
+                between_words
+                and data[at:following] not in _NEVER_FIRST
+                and data[before:at] not in _NEVER_LAST
+            ):
+                gap = at, width
             if width + advance > room:
                 at, width = gap or colon or (at, width)
                 break

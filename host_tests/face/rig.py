@@ -41,7 +41,8 @@ class Glass:
 
     def window(self, x, y, width, height):
         assert 0 <= x <= self.width - width and 0 <= y <= self.height - height
-        self.x, self.y, self.source[1], self.rows_left = x, y, width, height
+        self.x, self.y = x, y
+        self.source[1], self.rows_left = width, height
         self.sent += 11
 
     def write(self, buffer, palette=None):
@@ -69,12 +70,19 @@ class Glass:
 class Input:
     def __init__(self, idle):
         self.value = self.idle = idle
+        self.spike = None
         self.broken = False
 
     def read(self):
         if self.broken:
             raise OSError(19)
-        return self.value
+        spike, self.spike = self.spike, None
+        return self.value if spike is None else spike
+
+    async def fail(self, ms):
+        self.broken = True
+        await sleep(ms)
+        self.broken = False
 
     async def press(self, value):
         self.value = value
@@ -105,13 +113,30 @@ class Rig:
         await sleep(100)
         return self
 
+    def balloon(self):
+        return self.face.canvas.layers[-1]
+
     async def picture(self):
         await self.face.painted()
         return self.glass.picture()
 
 
-def run(scenario, **board):
+async def outcome(job):
+    """What `job` returns, or the text of what it raises."""
+    try:
+        return await job
+    except Exception as error:
+        return "error: " + str(error)
+
+
+async def begin(job, ms=300):
+    task = asyncio.create_task(outcome(job))
+    await sleep(ms)
+    return task
+
+
+def run(scenario, *size, **inputs):
     async def main():
-        print(json.dumps(await scenario(await Rig().start(**board))))
+        print(json.dumps(await scenario(await Rig().start(*size, **inputs))))
 
     asyncio.run(main())
