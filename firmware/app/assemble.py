@@ -173,7 +173,9 @@ async def _start(name: str, rig: Rig, cold_boot: bool) -> None:
     elif name == "voice":
         _start_voice(part, rig)
     elif name == "lights":
-        part.start(await _leds(rig))
+        part.driver = await _leds(rig)
+        with borrow("robot.colors") as module:
+            module.start(part, None)
     else:
         await _start_head(part, rig, cold_boot)
 
@@ -221,7 +223,9 @@ def _start_voice(voice: "Any", rig: Rig) -> None:
 async def _leds(rig: Rig) -> object:
     table = rig.board["lights"]
     if table["driver"] != "m5ioe1":
-        return _driver("ws2812").Ws2812(Pin(table["pin"], Pin.OUT, value=0), table["count"])
+        from neopixel import NeoPixel
+
+        return NeoPixel(Pin(table["pin"], Pin.OUT, value=0), table["count"])
     with _bringup("kit") as module:
         return await module.start_leds(rig)
 

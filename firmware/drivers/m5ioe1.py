@@ -25,12 +25,7 @@ _SERVO_POWER_PIN = const(0)
 _LED_PIN = const(13)
 
 
-class M5ioe1(Registers):
-    def __init__(self, i2c: "I2C", address: int, head_sensor: "Si12t | None") -> None:
-        super().__init__(i2c, address)
-        self.head_sensor = head_sensor
-        self.leds_ready = False
-
+class _SlowRegisters(Registers):
     def transfer(self, register: int, data: "bytes | bytearray | None", count: int) -> bytes:
         if data is not None:
             return super().transfer(register, data, count)
@@ -38,33 +33,46 @@ class M5ioe1(Registers):
         self.i2c.writeto(self.address, bytes((register,)))
         return self.i2c.readfrom(self.address, count)
 
+
+class M5ioe1:
+    """Its LEDs are driven as a NeoPixel's are: `fill`, then `write`."""
+
+    def __init__(self, i2c: "I2C", address: int, head_sensor: "Si12t | None") -> None:
+        self.chip = _SlowRegisters(i2c, address)
+        self.head_sensor = head_sensor
+        self.leds_ready = False
+        self.rgb565 = 0
+
     def awake(self) -> bool:
-        return self.read(_VERSION) not in (0x00, 0xFF)
+        return self.chip.read(_VERSION) not in (0x00, 0xFF)
 
     def make_output(self, pin: int) -> None:
         bank, mask = pin // 8, 1 << pin % 8
-        self.switch(_DIRECTION + bank, mask, True)
-        self.switch(_PULL_DOWN + bank, mask, False)
-        self.switch(_PULL_UP + bank, mask, True)
-        self.switch(_OPEN_DRAIN + bank, mask, False)
+        self.chip.switch(_DIRECTION + bank, mask, True)
+        self.chip.switch(_PULL_DOWN + bank, mask, False)
+        self.chip.switch(_PULL_UP + bank, mask, True)
+        self.chip.switch(_OPEN_DRAIN + bank, mask, False)
 
     def switch_servos(self, on: bool) -> None:
         if self.head_sensor:
             self.head_sensor.disturb()
         if on:
             self.make_output(_SERVO_POWER_PIN)
-        self.switch(_LEVEL, 1 << _SERVO_POWER_PIN, on)
+        self.chip.switch(_LEVEL, 1 << _SERVO_POWER_PIN, on)
 
     def set_up_leds(self) -> None:
         self.make_output(_LED_PIN)
-        self.write(_LED_CONTROL, _LED_COUNT)
+        self.chip.write(_LED_CONTROL, _LED_COUNT)
         self.leds_ready = True
 
-    def show(self, red: int, green: int, blue: int) -> None:
+    def fill(self, color: "tuple[int, int, int]") -> None:
+        red, green, blue = color
+        self.rgb565 = red >> 3 << 11 | green >> 2 << 5 | blue >> 3
+
+    def write(self) -> None:
         if not self.leds_ready:
             self.set_up_leds()
         self.leds_ready = False  # if a write fails, the chip may have restarted and forgotten its set-up
-        rgb565 = red >> 3 << 11 | green >> 2 << 5 | blue >> 3
-        self.retry(_LED_COLORS, rgb565.to_bytes(2, "little") * _LED_COUNT)
-        self.write(_LED_CONTROL, _LED_COUNT | _LATCH)
+        self.chip.retry(_LED_COLORS, self.rgb565.to_bytes(2, "little") * _LED_COUNT)
+        self.chip.write(_LED_CONTROL, _LED_COUNT | _LATCH)
         self.leds_ready = True

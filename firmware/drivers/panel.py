@@ -6,7 +6,7 @@ from micropython import const
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from machine import SPI, Pin
+    from machine import PWM, SPI, Pin
 
 _COLUMNS = const(b"\x2a")
 _ROWS = const(b"\x2b")
@@ -15,6 +15,7 @@ _PIXELS = const(b"\x2c")
 
 class Panel:
     mono = False
+    pwm: "PWM | None" = None  # of the backlight, unless that is wired on or belongs to a power chip
 
     def __init__(self, spi: "SPI", cs: "Pin | None", dc: "Pin", area: "tuple[int, int, int, int]") -> None:
         """`area` is the glass's place in the chip's memory: x, y, width, height."""
@@ -23,6 +24,10 @@ class Panel:
         self.dc = dc
         self.x, self.y, self.width, self.height = area
         self.buffer = bytearray(4)
+
+    def set_backlight(self, percent: int) -> None:
+        if self.pwm:
+            self.pwm.duty_u16(min(percent, 100) * 65535 // 100)
 
     def command(self, code: bytes, data: "bytes | bytearray") -> None:
         """Leaves the chip selected, so that `write` goes on with the command's data."""

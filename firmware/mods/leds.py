@@ -24,4 +24,4 @@ def setup(server: "Scope", robot: "Robot") -> None:
     async def set_leds(color: str, effect: str, brightness: int, duration_ms: "int | None") -> str:
         lights = await robot.need("lights")
         lights.set(color, effect, brightness, duration_ms)
-        return f"LEDs: #{lights.rgb:06x}, {lights.effect}" if lights.rgb else "LEDs: off"
+        return f"LEDs: #{lights.color:06x}, {lights.effect}" if lights.color else "LEDs: off"

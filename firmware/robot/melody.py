@@ -45,13 +45,13 @@ def parse(sound: str) -> "list[int]":
                 "(a rest)"
             )
     if sum(notes[1::2]) > _LONGEST_MS:
-        raise ValueError(f"the sound lasts {sum(notes[1::2])} ms, and may last {_LONGEST_MS}")
+        raise ValueError(f"the sound is too long: it may last {_LONGEST_MS} ms")
     return notes
 
 
 def _note(word: bytes) -> "tuple[int, int]":
     name, colon, length = word.partition(b":")
-    duration_ms = int(length[:9]) if colon else _NOTE_MS
+    duration_ms = min(int(length), _LONGEST_MS + 1) if colon else _NOTE_MS
     if duration_ms < 2 * _GAP_MS:
         raise ValueError
     if name == b"r":

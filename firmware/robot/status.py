@@ -13,7 +13,7 @@ def status(robot: "Robot") -> "dict[str, object]":
         report["emotion"] = robot.face.emotion
         report["brightness"] = robot.face.brightness
     if robot.lights:
-        report["leds"] = {"color": f"#{robot.lights.rgb:06x}", "effect": robot.lights.effect}
+        report["leds"] = {"color": f"#{robot.lights.color:06x}", "effect": robot.lights.effect}
     if robot.voice:
         report["volume"] = robot.voice.volume
         report["can_speak"] = robot.voice.can_speak

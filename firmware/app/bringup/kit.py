@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 async def expander(rig: "Rig") -> M5ioe1:
     """It is a microcontroller, and takes up to 1.2 s to boot."""
-    chip = rig.expander = rig.expander or M5ioe1(rig.i2c(), rig.board["lights"]["address"], rig.head_sensor)
+    address = rig.board["lights"]["address"]
+    chip = rig.expander = rig.expander or M5ioe1(rig.i2c(), address, rig.head_sensor)
     for _ in range(7):
         try:
             if chip.awake():
@@ -21,7 +22,7 @@ async def expander(rig: "Rig") -> M5ioe1:
             pass
         await asyncio.sleep_ms(200)
     raise PartError(
-        f"the body's IO expander at 0x{chip.address:02x}, which powers the servos and runs the "
+        f"the body's IO expander at 0x{address:02x}, which powers the servos and runs the "
         f"{rig.robot.wiring['lights']}, does not answer: "
         "check the body cable, and that this is the official kit"
     )
@@ -31,6 +32,6 @@ async def start_leds(rig: "Rig") -> M5ioe1:
     chip = await expander(rig)
     chip.set_up_leds()
     await asyncio.sleep_ms(200)
-    chip.show(0, 0, 0)  # the first frame can be lost, so the lights' own first frame is a second black
+    chip.write()  # the first frame can be lost, so the lights' own first frame is a second black
     await asyncio.sleep_ms(50)
     return chip

@@ -5,7 +5,6 @@ import asyncio
 from machine import PWM, SPI, Pin
 from micropython import const
 
-from drivers.backlight import Backlight
 from drivers.panel import Panel
 from ondemand import borrow
 
@@ -28,7 +27,6 @@ async def start(rig: "Rig", table: "Table") -> "tuple[Panel, Callable[[int], Non
     if "sd_cs" in table:
         Pin(table["sd_cs"], Pin.OUT, value=1)  # the SD card shares the bus
     pwm = PWM(Pin(table["backlight"]), freq=20_000, duty_u16=0) if "backlight" in table else None
-    set_backlight = rig.set_backlight if rig.set_backlight and not pwm else Backlight(pwm).set_backlight
     cs = Pin(table["cs"], Pin.OUT, value=1) if "cs" in table else None
     mode = 0 if cs else 1  # a module without a CS pin needs SPI mode 3
     # Every pin is named: a default would take pins that other parts use.
@@ -64,7 +62,8 @@ async def start(rig: "Rig", table: "Table") -> "tuple[Panel, Callable[[int], Non
         panel.command(command[:1], command[1:])
         if command == _WAKE_UP:
             await asyncio.sleep_ms(130)
-    return panel, set_backlight
+    panel.pwm = pwm
+    return panel, rig.set_backlight if rig.set_backlight and not pwm else panel.set_backlight
 
 
 async def _is_ips(reset_pin: int) -> bool:

@@ -35,7 +35,7 @@ _SPI = {
 }
 _I2S = {"bck": pin(), "ws": pin(), "data": pin()}
 _SERVO_BUS = {"tx": pin(), "rx": pin(use="input")}
-_STRIP = Driver(("drivers.ws2812",), {"pin": pin(), "count": number(0, 64)})
+_STRIP = Driver((), {"pin": pin(), "count": number(0, 64)})
 
 DRIVERS: dict[str, dict[str, Driver]] = {
     "power": {
