@@ -21,7 +21,7 @@ SETTINGS = "Library/Application Support" if sys.platform == "darwin" else ".conf
 
 
 @pytest.fixture(autouse=True)
-def project(own_home, tmp_path, monkeypatch):
+def project(owner, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR"):
         monkeypatch.delenv(name, raising=False)

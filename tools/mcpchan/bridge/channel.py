@@ -14,6 +14,7 @@ from mcpchan.robots import Robot
 
 # One more than the calls that a robot lets wait, so that `stop` and cancellations always find a way.
 CONNECTIONS = 6
+_WISHES = ("logging/setLevel", "resources/subscribe", "resources/unsubscribe")
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Channel:
         # An `initialize` that the bridge answered because the robot was away. The robot gets it later.
         self._owed_handshake: Json | None = None
         self._capabilities: Json = {}
+        # What the robot was asked to remember, and forgets when it reboots.
+        self._wishes: dict[str, Json] = {}
 
     def handle(self, message: Json, emit: Emit) -> None:
         method = message.get("method")
@@ -50,7 +53,7 @@ class Channel:
             # A client that skips this may take each line that it reads for a reply, so it gets no notices.
             self._workers.submit(self._tell, message)
             if None not in self._watches:
-                self._watches[None] = Watch.stream(self.client, self._changing_lists(), self._catch_up, emit)
+                self._watches[None] = Watch.stream(self.client, self._changing_lists(), self._remind, emit)
         else:
             self._workers.submit(self._tell, message)
 
@@ -92,6 +95,8 @@ class Channel:
                 call.emit(message)
         if call.request["method"] == "initialize":
             self._adopt(reply)
+        elif call.request["method"] in _WISHES and reply and "result" in reply:
+            self._wishes[str(member(call.request, "params", "uri"))] = call.request
         return reply
 
     def _stand_in(self, request: Json) -> Json:
@@ -105,8 +110,13 @@ class Channel:
     def _catch_up(self) -> None:
         # Threads do not queue for this: while the robot is away each would add its own timeout.
         if owed := self._owed_handshake:
-            list(self.client.replies(self.client.post(owed)))
+            self._send(owed)
             self._owed_handshake = None
+
+    def _remind(self) -> None:
+        self._catch_up()
+        for wish in list(self._wishes.values()):
+            self._send(wish)
 
     def _adopt(self, reply: Json | None) -> None:
         if version := member(reply, "result", "protocolVersion"):
@@ -136,6 +146,9 @@ class Channel:
     def _tell(self, message: Json) -> None:
         """A notification, or the answer to a question."""
         try:
-            list(self.client.replies(self.client.post(message)))
+            self._send(message)
         except UserError as problem:
             log(problem)
+
+    def _send(self, message: Json) -> None:
+        list(self.client.replies(self.client.post(message)))

@@ -37,11 +37,11 @@ class Watch:
             threading.Thread(target=self._run, daemon=True).start()
 
     @classmethod
-    def stream(cls, client: Client, lists: list[str], handshake: Callable[[], None], emit: Emit) -> "Watch":
+    def stream(cls, client: Client, lists: list[str], prepare: Callable[[], None], emit: Emit) -> "Watch":
         """For the revisions with a handshake."""
 
         def connect() -> Exchange:
-            handshake()
+            prepare()
             return client.open_stream()
 
         return cls(client, connect, lists, None, emit)
@@ -68,11 +68,11 @@ class Watch:
                 for message in self._client.replies(self._exchange, self._opened):
                     if self._stopped.is_set():
                         return
-                    if "error" in message:
+                    if messages.is_reply(message):
                         pause_s = RETRY_REFUSED_S
-                    elif message.get("method") == messages.ACKNOWLEDGED:
-                        self._acknowledge(message["params"])
-                    elif "method" in message:
+                    elif message["method"] == messages.ACKNOWLEDGED:
+                        self._acknowledge(message["params"]["notifications"])
+                    else:
                         self._emit(message)
             except RobotAway:
                 pass
@@ -80,11 +80,12 @@ class Watch:
                 pause_s = RETRY_REFUSED_S
             self._missed_some = True
             # The client need not wait for the robot: it will hear from us when that is back.
-            self._acknowledge({"notifications": {f"{kind}ListChanged": True for kind in self._lists}})
+            self._acknowledge({})
 
-    def _acknowledge(self, params: Json) -> None:
+    def _acknowledge(self, granted: Json) -> None:
         if self._unacknowledged:
             self._unacknowledged = False
+            params = {"notifications": granted | {f"{kind}ListChanged": True for kind in self._lists}}
             self._emit(messages.notice(messages.ACKNOWLEDGED, params, self._listen))
 
     def _opened(self) -> None:

@@ -1,0 +1,130 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from mcpchan import link, robots
+from mcpchan.client import Client, sse_data, text_of
+from mcpchan.errors import UserError
+from mcpchan.robots import Robot
+from support.twin import wait_until
+
+
+@pytest.fixture(autouse=True)
+def client(owner, workshop, token):
+    robots.save(Robot("workshop", workshop, token))
+    return Client(robots.resolve(None))
+
+
+@pytest.mark.parametrize("text", ["こんにちは 🤖", "007", "a=b"])
+def test_text_stays_the_text_that_was_typed(owner, text):
+    done = owner.run("call", "echo", f"text={text}")
+    assert (done.returncode, done.stdout) == (0, f"{text}\n")
+
+
+def test_values_become_their_parameters_types(owner):
+    done = owner.run("call", "total", "numbers=[1, 2.5]", "negate=true", "--json")
+    assert json.loads(done.stdout)["structuredContent"] == {"total": -3.5, "unit": "mm"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["jam"], 1, "the gears are jammed"),
+        (["jäm"], 1, "jäm"),
+        (["echo", "hello"], 2, "KEY=VALUE"),
+        (["echo", "text=a", "--robot", "wrkshop"], 2, "workshop"),
+        (["echo", "text=a", "--token", "wrong"], 4, "refused the token"),
+    ],
+)
+def test_each_kind_of_failure_has_its_exit_status_and_names_its_cause(owner, arguments, status, cause):
+    done = owner.run("call", *arguments)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_absent_robot_exits_with_3(owner, nobody):
+    done = owner.run("tools", "--robot", nobody)
+    assert done.returncode == 3 and nobody in done.stderr
+
+
+def test_an_image_is_saved_and_never_over_an_earlier_file(owner, tmp_path):
+    (tmp_path / "picture.png").write_text("mine")
+    assert owner.run("call", "picture").stdout == "picture-2.png\n"
+    assert (tmp_path / "picture-2.png").read_bytes() == bytes(range(200)) * 100
+    assert (tmp_path / "picture.png").read_text() == "mine"
+
+
+def test_a_proxy_in_the_environment_is_not_used(owner, nobody):
+    proxies = dict.fromkeys(["http_proxy", "HTTP_PROXY", "ALL_PROXY"], nobody) | {
+        "no_proxy": "",
+        "NO_PROXY": "",
+    }
+    assert owner.run("call", "echo", "text=direct", **proxies).stdout == "direct\n"
+
+
+def test_ctrl_c_cancels_the_call_on_the_robot(client):
+    def waits():
+        return client.call("waiting", {})["structuredContent"]
+
+    with subprocess.Popen([sys.executable, "-m", "mcpchan", "call", "wait"]) as process:
+        wait_until(lambda: waits()["started"] > waits()["ended"], 30)
+        process.send_signal(signal.SIGINT)
+    wait_until(lambda: waits()["started"] == waits()["ended"], 30)
+
+
+def test_tools_shows_how_to_call_each(owner):
+    lines = owner.run("tools").stdout.splitlines()
+    [usage] = [line.split() for line in lines if line.startswith("total")]
+    assert usage[1] == "numbers=ARRAY" and set(usage[2:]) == {"[negate=BOOLEAN]", "[unit=mm|cm]"}
+    assert "    numbers: What to add" in lines
+
+
+def test_call_starts_without_the_heavy_libraries(owner):
+    imports = owner.run("call", "echo", "text=a", PYTHONPROFILEIMPORTTIME="1").stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "h11" in loaded and not loaded & {"mcp", "rich", "pydantic", "asyncio", "ssl"}
+
+
+def test_a_slow_call_is_waited_for_while_the_robot_is_healthy(client, monkeypatch):
+    monkeypatch.setattr(link, "PATIENCE_S", 1)
+    assert text_of(client.call("wait", {"seconds": 1.3})) == "waited"
+
+
+def test_a_robot_that_accepts_and_never_answers_is_away(monkeypatch):
+    monkeypatch.setattr(link, "PATIENCE_S", 1)
+    with socket.create_server(("127.0.0.1", 0)) as frozen:
+        robot = Robot("frozen", f"http://127.0.0.1:{frozen.getsockname()[1]}/mcp")
+        with pytest.raises(link.RobotAway, match="does not answer"):
+            Client(robot).call("echo", {})
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (b"", "hung up"),
+        (b"HTTP/1.1 200 OK\r\nContent-Length: 90\r\n\r\n{", "hung up"),
+        (b"SSH-2.0-server\r\n\r\n", "not HTTP"),
+        (b"HTTP/1.1 404 Not Found\r\nContent-Length: 9\r\n\r\nA printer", "HTTP 404.*A printer"),
+    ],
+)
+def test_a_reply_that_is_not_mcp_is_described(reply, cause):
+    def answer_once():
+        with server.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer_once, daemon=True).start()
+        with pytest.raises(UserError, match=cause):
+            Client(Robot("other", f"http://127.0.0.1:{server.getsockname()[1]}/mcp")).tools()
+
+
+def test_events_are_whole_wherever_the_stream_is_cut():
+    stream = b': ping\n\nevent: message\r\ndata: {"a":\r\ndata: 1}\r\n\r\ndata:2\n\ndata: unfinished'
+    for cut in range(len(stream)):
+        assert list(sse_data([stream[:cut], stream[cut:]])) == [b'{"a":\n1}', b"2"]
