@@ -1,0 +1,86 @@
+"""`mcpchan sim`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mcpchan import boards, layout, release, settings
+from mcpchan.errors import UserError
+from mcpchan.twin import wiring
+from mcpchan.twin.journal import Journal
+from mcpchan.twin.simulation import Ports, Simulation
+
+# Without PSRAM, what an ESP32 can spare beside Wi-Fi, scaled to the unix port's wider objects.
+_HEAP_KIB, _HEAP_WITH_PSRAM_KIB = 120, 384
+
+
+def _port_option(help: str) -> typer.models.OptionInfo:
+    return typer.Option(min=0, max=65535, metavar="PORT", help=f"{help}; 0 picks a free one")
+
+
+def command(
+    board: Annotated[str, typer.Option(help="A board's name, or a board file")] = "stackchan-kit",
+    port: Annotated[int, _port_option("The robot's MCP port")] = 8080,
+    view_port: Annotated[int, _port_option("The port of the page that shows the robot")] = 8081,
+    token: Annotated[str | None, typer.Option(help="Demand this bearer token")] = None,
+    heap: Annotated[
+        int | None, typer.Option(min=16, max=65536, metavar="KIB", help="Default: 120, or 384 with PSRAM")
+    ] = None,
+    mod: Annotated[list[Path] | None, typer.Option(help="A mod to install; may be repeated")] = None,
+    variant: Annotated[
+        list[str] | None,
+        typer.Option(help="low-pitch-zero, uncalibrated, panel-e or axp2101; may be repeated"),
+    ] = None,
+    settings_file: Annotated[
+        Path | None, typer.Option("--settings", help="A JSON file to lay over the robot's settings")
+    ] = None,
+    fault: Annotated[
+        list[str] | None, typer.Option(metavar="JSON", help="Start with this body of POST /fault")
+    ] = None,
+    serial_port: Annotated[int | None, _port_option("Offer USB serial at socket://127.0.0.1:PORT")] = None,
+    blank: Annotated[bool, typer.Option("--blank", help="Bare MicroPython with empty flash")] = False,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open the page")] = False,
+) -> None:
+    """Run the firmware on MicroPython, inside a simulated robot."""
+    if blank and (mod or token or settings_file):
+        raise UserError("--blank leaves the flash empty: leave out --mod, --token and --settings")
+    if blank and serial_port is None:
+        raise UserError("a blank robot is reached only through its USB serial: add --serial-port 0")
+    changes = _read_settings(settings_file) if settings_file else {}
+    described = boards.load(board, changes.get("parts"))
+    body = wiring.build(Journal(), described.hardware, variant or ())
+    ports = Ports(port, view_port, serial_port)
+
+    stored = layout.default_settings(token=token) | {"port": ports.mcp, "calibration": body.calibration}
+    stored = settings.patched(stored, changes)
+    if stored["token"] is not None and not (str(stored["token"]).isascii() and str(stored["token"]).split()):
+        raise UserError("the token must be ASCII and not empty, to fit an HTTP header")
+    Simulation(
+        board=described.name,
+        body=body,
+        flash={} if blank else layout.fresh_flash(release.build(described), stored, mod or ()),
+        ports=ports,
+        heap_kib=heap or (_HEAP_WITH_PSRAM_KIB if body.module.psram else _HEAP_KIB),
+        token=stored["token"],
+        faults=[_parsed(text, "--fault") for text in fault or ()],
+        open_browser=not no_browser,
+    ).run()
+
+
+def _read_settings(path: Path) -> layout.Settings:
+    try:
+        return _parsed(path.read_bytes(), str(path))
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _parsed(text: str | bytes, source: str) -> layout.Settings:
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise UserError(f"{source} is not JSON: {error}") from error
+    if not isinstance(value, dict):
+        raise UserError(f"{source} must be a JSON object, in braces")
+    return value

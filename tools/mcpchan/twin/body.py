@@ -1,0 +1,73 @@
+"""A robot without its firmware: the ESP32's pins and all that is soldered to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from mcpchan.twin.chips.chip import Chip, I2cChip
+from mcpchan.twin.chips.inputs import Finger, Ft6336, Si12t
+from mcpchan.twin.chips.joint import Joint
+from mcpchan.twin.chips.leds import LedString
+from mcpchan.twin.chips.power import Battery
+from mcpchan.twin.chips.screens import SpiPanel, Ssd1306
+from mcpchan.twin.chips.servo_bus import ServoBus
+from mcpchan.twin.chips.speakers import Ns4168, Recording
+from mcpchan.twin.journal import Journal
+
+_Chip = TypeVar("_Chip", bound=Chip)
+
+
+@dataclass(frozen=True)
+class Module:
+    """An ESP32 module with its stock MicroPython image."""
+
+    machine: str
+    build: str
+    psram: bool
+    flash_mib: int
+
+    @property
+    def is_s3(self) -> bool:
+        return self.build.endswith("S3")
+
+
+class PwmLoad(Protocol):
+    def pulse(self, hz: int, duty: float) -> None: ...
+
+
+class Body:
+    module: Module
+    screen: SpiPanel | Ssd1306
+    yaw: Joint
+    pitch: Joint
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.battery = Battery()
+        self.recording = Recording(journal)
+        self.levels: dict[int, float] = {}  # of the pins that the ESP32 drives; a duty cycle under PWM
+        self.pulled_up: set[int] = set()
+        self.chips: list[Chip] = []
+        self.i2c_pins = 21, 22  # SDA, SCL
+        self.i2c: dict[int, I2cChip] = {}
+        self.pwm_loads: dict[int, PwmLoad] = {}
+        self.buttons: dict[str, tuple[int, Finger]] = {}
+        self.servo_bus: ServoBus | None = None
+        self.led_string: LedString | None = None
+        self.led_colors: Callable[[], list[str]] = list
+        self.amplifier: Ns4168 | None = None
+        self.touch: Ft6336 | None = None
+        self.head_sensor: Si12t | None = None
+        self.calibration: dict[str, int] = {}  # what the factory firmware left in the flash
+
+    def add(self, chip: _Chip) -> _Chip:
+        """A chip comes after those that supply it."""
+        self.chips.append(chip)
+        if isinstance(chip, I2cChip):
+            self.i2c[chip.address] = chip
+        return chip
+
+    def settle(self, robot_on: bool = True) -> None:
+        """Lets each chip notice its rail and its reset line."""
+        for chip in self.chips:
+            chip.sense(robot_on)

@@ -1,0 +1,67 @@
+"""The MicroPython process: its stand-in modules, its flash image and its heap."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from mcpchan import release, toolchain
+from mcpchan.compiler import compile_source
+from mcpchan.errors import UserError
+
+# asyncio comes first: it must keep the unix port's ticks, which its C half uses, and the firmware pays for it.
+_FIRST_RUN = """
+import asyncio, gc, sys
+gc.collect()
+before = gc.mem_alloc()
+import port.boot
+gc.collect()
+print(gc.mem_alloc() - before)
+import port.factory
+port.factory.install(sys.argv[1], sys.argv[2])
+"""
+_BOOT = "import asyncio, port.boot; port.boot.run()"
+
+
+class Interpreter:
+    def __init__(self, folder: Path, files: release.Files, flash_bytes: int, heap_kib: int) -> None:
+        """`folder` is an empty scratch folder, and `files` is what the flash holds at first."""
+        self._program = toolchain.micropython()
+        self._environment = {"MICROPYPATH": f".frozen:{folder}", "TZ": "UTC", "PATH": os.defpath}
+        self.image = folder / "flash.img"
+        with self.image.open("wb") as image:
+            image.truncate(flash_bytes)
+        release.write(_compiled_port(), folder)
+        (folder / "files").mkdir()
+        release.write(files, folder / "files")
+        first = subprocess.run(
+            [self._program, "-X", "heapsize=8m", "-c", _FIRST_RUN, self.image, folder / "files"],
+            env=self._environment,
+            cwd=folder,
+            capture_output=True,
+            text=True,
+        )
+        if first.returncode:
+            raise UserError(f"could not fill the simulated flash:\n{first.stdout}{first.stderr}")
+        self.port_bytes = int(first.stdout)
+        # The collector's own tables take 3 bits for each block of 32 bytes.
+        self._heap_bytes = heap_kib * 1024 + self.port_bytes * 259 // 256
+
+    def start(self, link_fds: tuple[int, ...], stdin: int, stdout: int) -> subprocess.Popen[bytes]:
+        arguments = ["-X", f"heapsize={self._heap_bytes}", "-c", _BOOT, *map(str, link_fds), str(self.image)]
+        return subprocess.Popen(
+            [self._program, *arguments],
+            env=self._environment,
+            cwd=self.image.parent,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stdout,
+            pass_fds=link_fds,
+            start_new_session=True,  # the terminal's Ctrl-C is for the host
+        )
+
+
+def _compiled_port() -> release.Files:
+    return {
+        f"port/{path.stem}.mpy": compile_source(path.read_bytes(), f"port/{path.name}", line_numbers=False)
+        for path in (Path(__file__).parent / "port").glob("*.py")
+    }
