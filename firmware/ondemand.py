@@ -54,4 +54,4 @@ def drop_idle() -> None:
     if _loans:
         for name in list(_loans):
             if not _loans[name].users:
-                del _loans[name]
+                _loans.pop(name).module = None  # the collector takes a stale slot of a stack for a reference

@@ -7,8 +7,7 @@ from time import time
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, sleep_ms, ticks_diff, ticks_ms
-from mcp_server.rpc import INVALID_PARAMS, Final, compact, error, result
-from mcp_server.wire import encode, parse
+from mcp_server.rpc import INVALID_PARAMS, Final, compact, encode, error, parse
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -83,7 +82,8 @@ def _from_retry(call: "Call", questions: "dict[str, Question]") -> "dict[str, An
         state = b2a_base64(encode(compact([int(time()), call.answers])), newline=False)
         sealed = (state + b"." + _signature(call, state)).decode()
         members = f'"inputRequests":{compact(open_requests)},"requestState":"{sealed}"'
-        raise Final(result(call.peer, members, "input_required"))
+        ending = call.peer.server.ending.replace("complete", "input_required", 1)
+        raise Final('{"jsonrpc":"2.0","id":' + call.peer.ident + ',"result":{' + members + ending)
     return {name: call.answers[name] for name in questions}
 
 

@@ -8,6 +8,15 @@ if TYPE_CHECKING:
     from typing import Any
 
     from mcp_server.protocol import Peer
+    from mcp_server.registry import Tool
+
+
+async def run(peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: "dict[str, Any]") -> "Any":
+    with borrow("mcp_server.context"):  # so that other calls share this copy
+        if entry.guard:
+            await entry.guard(entry.name, arguments)
+        value = entry.handler(*((Call(peer, params),) if entry.context else ()), **arguments)
+        return await value if hasattr(value, "send") else value
 
 
 class Call:

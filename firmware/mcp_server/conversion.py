@@ -2,7 +2,7 @@
 
 from mcp_server.params import Param, ToolError, check
 from mcp_server.port import const, dumps
-from mcp_server.wire import parse
+from mcp_server.rpc import parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from binascii import b2a_base64
 
 from mcp_server.port import const
-from mcp_server.rpc import INVALID_PARAMS, INVALID_REQUEST, META, MODERN, VERSIONS, error, ident_of
+from mcp_server.rpc import INVALID_PARAMS, INVALID_REQUEST, LEGACY, META, MODERN, error, ident_of
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -12,9 +12,17 @@ if TYPE_CHECKING:
 
     from mcp_server.protocol import Answer, Peer
 
+_PARSE_ERROR = const(-32700)
 _HEADER_MISMATCH = const(-32020)
 _UNSUPPORTED_VERSION = const(-32022)
 _CANCELLED = const(499)
+_VERSIONS = [MODERN] + [version.decode() for version in LEGACY]
+
+
+def unreadable(peer: "Peer", failure: ValueError) -> str:
+    peer.ident = ""
+    cause = "the body is not UTF-8" if isinstance(failure, UnicodeError) else str(failure)
+    return error(peer, _PARSE_ERROR, "Parse error: " + cause, 400)
 
 
 def irregular(peer: "Peer", message: "Any") -> "Answer":
@@ -55,17 +63,20 @@ def check_modern(peer: "Peer", method: str, params: "dict[str, Any]", meta: "dic
     if not isinstance(stated, str) or not isinstance(meta.get(META + "clientCapabilities"), dict):
         words = f"params._meta needs {META}protocolVersion and {META}clientCapabilities"
         if stated is None and peer.version != MODERN.encode():
-            words = "MCP-Protocol-Version must be one of " + ", ".join(VERSIONS)
+            words = "MCP-Protocol-Version must be one of " + ", ".join(_VERSIONS)
         return error(peer, INVALID_PARAMS, words, 400)
-    mirrors = [("MCP-Protocol-Version", peer.version, stated), ("Mcp-Method", peer.mirrored_method, method)]
+    mirrors = [
+        ("MCP-Protocol-Version", peer.version, stated),
+        ("Mcp-Method", peer.headers.get(b"mcp-method"), method),
+    ]
     name = params.get("uri" if method == "resources/read" else "name")
     if method in ("tools/call", "prompts/get", "resources/read") and isinstance(name, str):
-        mirrors.append(("Mcp-Name", peer.mirrored_name, name))
+        mirrors.append(("Mcp-Name", peer.headers.get(b"mcp-name"), name))
     for header, given, expected in mirrors:
         plain = expected.encode()
         if given != plain and given != b"=?base64?" + b2a_base64(plain)[:-1] + b"?=":
             return error(peer, _HEADER_MISMATCH, f"The {header} header must repeat what the body says", 400)
     if stated != MODERN:
-        data = {"supported": VERSIONS, "requested": stated}
+        data = {"supported": _VERSIONS, "requested": stated}
         return error(peer, _UNSUPPORTED_VERSION, "Unsupported protocol version", 400, data)
     return None

@@ -102,7 +102,7 @@ def _escaped_half(data: "bytes | bytearray", at: int) -> int:
     if not data.startswith(b"\\u", at):
         return 0
     try:
-        high, low = unhexlify(data[at + 2 : at + 6])
+        high, low = unhexlify(bytes(data[at + 2 : at + 6]))
     except ValueError:
         raise ValueError("the body is not JSON: \\u needs four hexadecimal digits")
     return high << 8 | low if 0xD8 <= high <= 0xDF else 0

@@ -2,8 +2,9 @@
 
 import asyncio
 import socket
+from hashlib import sha256
 
-from mcp_server.connection import Connection
+from mcp_server.connection import BUFFER_BYTES, Connection
 from mcp_server.port import const, readable, sleep_ms, ticks_diff, ticks_ms
 from ondemand import drop_idle
 
@@ -27,16 +28,15 @@ _TCP_NODELAY = const(1)
 
 class Listener:
     crowded = False  # a newcomer is waiting
-    # What last passed the checks in `access`, so that the next request need not load them.
-    good_host: "Any" = None
-    good_digest = b""
-    token: "str | None" = None
-    large_body: "Connection | None" = None  # the one that may hold over 2 KiB
+    good_host: "Any" = None  # the last to pass the check in `routes`, so that it need not be loaded again
+    large_body: "Any" = None  # the one upload that may hold over 2 KiB
 
-    def __init__(self, server: "Server", names: "Sequence[str]", max_body: int) -> None:
+    def __init__(self, server: "Server", token: "str | None", names: "Sequence[str]", max_body: int) -> None:
         self.server = server
+        self.digest = token and sha256(b"Bearer " + token.encode()).digest()
         self.names = names
         self.max_body = max_body
+        self.small_body = min(max_body, BUFFER_BYTES)
         self.connections: list[Connection] = []
 
     async def run(self, host: str, port: int) -> None:
@@ -84,7 +84,8 @@ class Listener:
     def _evict(self) -> None:
         oldest = None
         for connection in self.connections:
-            if connection.idle and (not oldest or ticks_diff(oldest.since_ms, connection.since_ms) > 0):
+            idle = not (connection.timed or connection.line)
+            if idle and (not oldest or ticks_diff(oldest.since_ms, connection.since_ms) > 0):
                 oldest = connection
         if oldest and ticks_diff(ticks_ms(), oldest.since_ms) > _IDLE_WHEN_CROWDED_MS:
             oldest.interrupt(_GONE)
@@ -99,8 +100,11 @@ class Listener:
                 for connection in self.connections:
                     if connection.timed and ticks_diff(now_ms, connection.since_ms) > _PATIENCE_MS:
                         connection.interrupt(_TIMED_OUT)
-                    elif connection.watched and connection.has_hung_up():
-                        connection.interrupt(_GONE)
+                    elif connection.watched:
+                        try:
+                            connection.receive()
+                        except (OSError, EOFError):
+                            connection.interrupt(_GONE)
                 sweeps = (sweeps + 1) % _SWEEPS_A_DROP
                 if not sweeps:
                     drop_idle()

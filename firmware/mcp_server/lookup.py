@@ -4,8 +4,7 @@ from binascii import unhexlify
 
 from mcp_server.port import const
 from mcp_server.protocol import invoke
-from mcp_server.rpc import INVALID_PARAMS, compact, error, result
-from mcp_server.wire import parse
+from mcp_server.rpc import INVALID_PARAMS, compact, error, parse, result
 from ondemand import borrow
 
 TYPE_CHECKING = False

@@ -4,7 +4,7 @@ from binascii import hexlify
 from os import urandom
 
 from mcp_server.port import const, dumps
-from mcp_server.rpc import INVALID_PARAMS, VERSIONS, compact, error, result
+from mcp_server.rpc import INVALID_PARAMS, LEGACY, MODERN, compact, error, result
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from mcp_server.server import Server
 
 _METHOD_NOT_FOUND = const(-32601)
+_OLDER = [version.decode() for version in LEGACY]
 
 
 def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Answer":
@@ -28,7 +29,9 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Answer":
     if peer.modern:
         if method == "server/discover":
             hints = ',"ttlMs":0,"cacheScope":"private"'
-            return result(peer, f'"supportedVersions":{compact(VERSIONS)},{_offer(peer.server)}{hints}')
+            return result(
+                peer, f'"supportedVersions":{compact([MODERN] + _OLDER)},{_offer(peer.server)}{hints}'
+            )
         if method == "subscriptions/listen":
             with borrow("mcp_server.subscriptions") as subscriptions:
                 return [subscriptions.listen(peer, params.get("notifications"))]
@@ -46,11 +49,11 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Answer":
 def _initialize(peer: "Peer", params: "dict[str, Any]") -> "Reply":
     version = params.get("protocolVersion")
     if version is None:
-        version = VERSIONS[-1]
+        version = _OLDER[-1]
     elif not isinstance(version, str):
         return error(peer, INVALID_PARAMS, "protocolVersion must be a string")
-    elif version not in VERSIONS[1:]:
-        version = VERSIONS[1]
+    elif version not in _OLDER:
+        version = _OLDER[0]
     # The id says all that we need to know of the client, so it outlives a reboot.
     declared = params.get("capabilities")
     able = declared if isinstance(declared, dict) else {}

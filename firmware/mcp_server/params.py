@@ -7,9 +7,6 @@ if TYPE_CHECKING:
     from typing import Any, Sequence, TypedDict, Unpack
 
     class ParamOptions(TypedDict, total=False):
-        default: Any
-        minimum: float
-        maximum: float
         enum: Sequence[Any]
         aliases: dict[str, Any]
         items: "Param | str"
@@ -32,10 +29,25 @@ class Param:
     items: "Param | str | None" = None
     properties: "Sequence[Param] | None" = None
 
-    def __init__(self, name: str, type: str, description: str = "", **options: "Unpack[ParamOptions]"):
+    def __init__(
+        self,
+        name: str,
+        type: str,
+        description: str = "",
+        default: "Any" = ...,
+        minimum: "float | None" = None,
+        maximum: "float | None" = None,
+        **options: "Unpack[ParamOptions]",
+    ) -> None:
         self.name = name
         self.type = type
         self.description = description
+        if default is not ...:
+            self.default = default
+        if minimum is not None:
+            self.minimum = minimum
+        if maximum is not None:
+            self.maximum = maximum
         for option, value in options.items():
             setattr(self, option, value)
 

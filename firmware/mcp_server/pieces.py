@@ -6,8 +6,7 @@ Bytes, an open file or an iterator of bytes become a Base64 string. An iterator 
 from binascii import b2a_base64
 
 from mcp_server.port import const, dumps
-from mcp_server.rpc import compact
-from mcp_server.wire import encode
+from mcp_server.rpc import compact, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from asyncio import CancelledError
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, dumps
-from mcp_server.rpc import LEGACY, MODERN, Final, ident_of, result
+from mcp_server.rpc import LEGACY, MODERN, Final, ident_of, parse, result
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -24,10 +24,9 @@ if TYPE_CHECKING:
         """The client of one request, as its transport shows it."""
 
         server: Server
-        version: Any  # MCP-Protocol-Version, and the other headers of the request
-        session: Any
-        mirrored_method: Any
-        mirrored_name: Any
+        headers: dict[bytes, Any]
+        version: Any  # MCP-Protocol-Version, or None
+        session: Any  # Mcp-Session-Id, or None
         ident: str  # the request's id as JSON, or ""
         modern: bool
         status: int
@@ -44,6 +43,15 @@ if TYPE_CHECKING:
 MOST_WAITING = 5
 _SHORT_TEXT = const(400)
 _NOTHING: "dict[str, Any]" = {}
+
+
+def answer_body(peer: "Peer", body: "Any") -> "Answer":
+    try:
+        message = parse(body)
+    except ValueError as failure:
+        with borrow("mcp_server.envelope") as envelope:
+            return envelope.unreadable(peer, failure)
+    return answer(peer, message)
 
 
 def answer(peer: "Peer", message: "Any") -> "Answer":
@@ -72,8 +80,8 @@ def answer(peer: "Peer", message: "Any") -> "Answer":
         tool
         and stated == MODERN
         and peer.version == b"2026-07-28"
-        and peer.mirrored_method == b"tools/call"
-        and peer.mirrored_name == tool.name.encode()
+        and peer.headers.get(b"mcp-method") == b"tools/call"
+        and peer.headers.get(b"mcp-name") == tool.name.encode()
         and type(meta.get("io.modelcontextprotocol/clientCapabilities")) is dict
     ):
         with borrow("mcp_server.envelope") as envelope:
@@ -92,23 +100,25 @@ def answer(peer: "Peer", message: "Any") -> "Answer":
 
 def invoke(peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: "dict[str, Any]") -> "Answer":
     """Runs the handler of a tool, a prompt or a resource."""
+    value: Any
     try:
         if not entry.uri:
             arguments = check(entry.params, arguments)
         if peer.server.on_call and entry.kind == "tools":
             peer.server.on_call(entry.name)
         if entry.context or entry.guard:
-            value = _with_context(peer, entry, arguments, params)
+            with borrow("mcp_server.context") as context:
+                value = context.run(peer, entry, arguments, params)
         else:
             value = entry.handler(**arguments)
         if type(value) is not str and hasattr(value, "send"):
-            return [wait_for(peer, entry, value, params)]
+            return [_wait_for(peer, entry, value, params)]
     except Exception as failure:
         value = failure
     return _present(peer, entry, value, params)
 
 
-async def wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[str, Any]") -> "Reply":
+async def _wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[str, Any]") -> "Reply":
     waiting = peer.server.waiting
     if len(waiting) >= MOST_WAITING:
         pending.close()
@@ -129,16 +139,6 @@ async def wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[st
         waiting.remove(peer)
         peer.watched = False
     return _present(peer, entry, value, params)
-
-
-async def _with_context(
-    peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: "dict[str, Any]"
-) -> "Any":
-    if entry.guard:
-        await entry.guard(entry.name, arguments)
-    with borrow("mcp_server.context") as context:
-        value = entry.handler(*((context.Call(peer, params),) if entry.context else ()), **arguments)
-        return await value if hasattr(value, "send") else value
 
 
 def _present(peer: "Peer", entry: "Tool", value: "Any", params: "dict[str, Any]") -> "Reply":

@@ -1,10 +1,10 @@
 """Tools, resources and prompts, and the decorators that declare them."""
 
-from mcp_server.params import Param
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Awaitable, Callable, Sequence, TypedDict, Unpack
+
+    from mcp_server.params import Param
 
     Handler = Callable[..., Any]
 
@@ -39,7 +39,7 @@ class Tool:
     mime_type: "str | None" = None
     complete: "Callable[[str, str], Sequence[str]] | None" = None
 
-    def __init__(self, handler: "Handler", description: str, *params: Param, **options: "Unpack[Options]"):
+    def __init__(self, handler: "Handler", description: str, *params: "Param", **options: "Unpack[Options]"):
         self.handler = handler
         self.description = description
         self.params = params
@@ -51,21 +51,20 @@ class Tool:
 class Registry:
     """What a server, and a mod's view of it, offer. All of it works while serving."""
 
-    def tool(self, description: str, *params: Param, **options: "Unpack[Options]") -> "Handler":
+    def tool(self, description: str, *params: "Param", **options: "Unpack[Options]") -> "Handler":
         return self._decorator("tools", "", description, params, options)
 
-    def prompt(self, description: str, *params: Param, **options: "Unpack[Options]") -> "Handler":
+    def prompt(self, description: str, *params: "Param", **options: "Unpack[Options]") -> "Handler":
         return self._decorator("prompts", "", description, params, options)
 
     def resource(self, uri: str, description: str, **options: "Unpack[Options]") -> "Handler":
         """A `uri` with `{name}` or `{+name}` in it is a template, and the handler gets those parts."""
         return self._decorator("resources", uri, description, (), options)
 
-    def add_tool(self, tool: Tool) -> None:
-        raise NotImplementedError
+    if TYPE_CHECKING:
 
-    def remove(self, kind: str, key: str) -> "Tool | None":
-        raise NotImplementedError
+        def add_tool(self, tool: Tool) -> None: ...
+        def remove(self, kind: str, key: str) -> "Tool | None": ...
 
     def remove_tool(self, name: str) -> None:
         self.remove("tools", name)

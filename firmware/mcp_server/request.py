@@ -6,107 +6,70 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from mcp_server.connection import Connection
+
 _LONGEST_HEAD = const(8192)
 _CR = const(13)
+_SPACE = const(32)
 _LOWER_CASE = const(0x20)
 
 # Keyed by first letter and length, which costs less than making and folding a string for each line.
-_FIELDS = {
-    (name[0] | _LOWER_CASE) << 10 | len(name): (name.lower(), name, field)
-    for name, field in (
-        (b"Authorization", "authorization"),
-        (b"Connection", "connection"),
-        (b"Content-Length", "content_length"),
-        (b"Expect", "expect"),
-        (b"Host", "host"),
-        (b"Mcp-Method", "mirrored_method"),
-        (b"Mcp-Name", "mirrored_name"),
-        (b"MCP-Protocol-Version", "version"),
-        (b"Mcp-Session-Id", "session"),
-        (b"Origin", "origin"),
-        (b"Transfer-Encoding", "coding"),
+_WANTED = {
+    name[0] << 10 | len(name): name
+    for name in (
+        b"authorization",
+        b"connection",
+        b"content-length",
+        b"expect",
+        b"host",
+        b"mcp-method",
+        b"mcp-name",
+        b"mcp-protocol-version",
+        b"mcp-session-id",
+        b"origin",
+        b"transfer-encoding",
     )
 }
 
 
-class Refusal(BaseException):
-    """An HTTP status, and words that name the cause. `except Exception` in a route lets it by."""
+def parse_head(request: "Connection", buffer: bytearray, end: int) -> bool:
+    """Takes the whole lines of `buffer[:end]`, and leaves the rest in `unread`.
 
-
-class Request:
-    def reset(self) -> None:
-        self.head_bytes = 0
-        self.method = self.path = b""
-        self.old_http = False
-        self.authorization: Any = None
-        self.connection: Any = None
-        self.content_length: Any = None
-        self.expect: Any = None
-        self.host: Any = None
-        self.mirrored_method: Any = None
-        self.mirrored_name: Any = None
-        self.version: Any = None
-        self.session: Any = None
-        self.origin: Any = None
-        self.coding: Any = None
-
-    def parse(self, buffer: bytearray, end: int) -> bool:
-        """Takes the whole lines of `buffer[:end]` and leaves the rest in `unread`. True at the blank line."""
-        start = 0
-        complete = False
-        while not complete:
-            stop = buffer.find(b"\n", start, end)
-            if stop < 0:
-                break
-            if stop - start < 2 and buffer[start] <= _CR:
-                complete = bool(self.method)  # blank lines may come before a request
-            elif not self.method:
-                self._take_first_line(buffer, start, stop)
-            else:
-                colon = buffer.find(b":", start, stop)
-                known = _FIELDS.get((buffer[start] | _LOWER_CASE) << 10 | colon - start)
-                if known:
-                    lower, usual, field = known
-                    if (
-                        buffer.startswith(usual, start)
-                        or buffer.startswith(lower, start)
-                        or buffer[start:colon].lower() == lower
-                    ):
-                        first = colon + 2 if buffer[colon + 1] == 0x20 else colon + 1
-                        value = buffer[first : stop - 1 if buffer[stop - 1] == _CR else stop].strip()
-                        earlier = getattr(self, field)
-                        if earlier is not None and earlier != value:
-                            value = earlier + b"," + value  # as RFC 9110 joins a repeated field
-                        setattr(self, field, value)
-                elif colon <= start or buffer[colon - 1] <= 0x20:
-                    raise Refusal(400, "A header line must read Name: value")
-            start = stop + 1
-        self.unread: Any = buffer[start:end]
-        if not start and end == len(buffer):
-            start = self._skip_long_line(buffer)
-        self.head_bytes += start
-        if self.head_bytes > _LONGEST_HEAD:
-            raise Refusal(431, "The request's head is over 8192 bytes")
-        return complete
-
-    def _take_first_line(self, buffer: bytearray, start: int, stop: int) -> None:
-        if buffer.startswith(b"POST /mcp HTTP/1.1\r\n", start):
-            self.method = b"POST"
-            self.path = b"/mcp"
-            return
-        words = bytes(buffer[start:stop]).split()
-        if len(words) != 3 or words[2] not in (b"HTTP/1.1", b"HTTP/1.0"):
-            raise Refusal(400, "This port speaks plain HTTP/1.1")
-        self.method = words[0]
-        self.path = words[1].split(b"?")[0]
-        if self.path == b"/mcp/":
-            self.path = b"/mcp"
-        self.old_http = words[2] == b"HTTP/1.0"
-
-    def _skip_long_line(self, buffer: bytearray) -> int:
-        """A line that fills the buffer, such as a browser's cookies, goes on under a name we ignore."""
-        name = buffer[: buffer.find(b":")].lower()
-        if not self.method or any(name == known[0] for known in _FIELDS.values()):
-            raise Refusal(431, "The request line, or a header that we need, is over 1024 bytes")
-        self.unread = b"x:"
-        return len(buffer) - 2
+    True once the head has ended, or is found to be bad: `status` then says how.
+    """
+    headers = request.headers
+    line: Any = request.line
+    start = 0
+    ended = False
+    while not ended:
+        stop = buffer.find(b"\n", start, end)
+        if stop < 0:
+            break
+        last = stop - 1 if stop > start and buffer[stop - 1] == _CR else stop
+        if not line:  # blank lines may come before a request
+            line = request.line = buffer[start:last]
+        elif last == start:
+            ended = True
+        else:
+            colon = buffer.find(b":", start, last)
+            buffer[start] |= _LOWER_CASE
+            name = _WANTED.get(buffer[start] << 10 | colon - start)
+            if name and (buffer.startswith(name, start) or buffer[start:colon].lower() == name):
+                value = buffer[colon + 2 if buffer[colon + 1] == _SPACE else colon + 1 : last].strip()
+                if name in headers and headers[name] != value:
+                    value = headers[name] + b"," + value  # as RFC 9110 joins a repeated field
+                headers[name] = value
+            elif colon <= start or buffer[colon - 1] <= _SPACE:
+                request.status = 400
+        start = stop + 1
+    request.unread = buffer[start:end]
+    if not start and end == len(buffer):
+        # A line that fills the buffer, such as a browser's cookies, goes on under a name that we ignore.
+        if not line or buffer[: buffer.find(b":")].lower() in _WANTED.values():
+            request.status = 431
+        request.unread = b"x:"
+        start = end - 2
+    request.head_bytes += start
+    if request.head_bytes > _LONGEST_HEAD:
+        request.status = 431
+    return ended or request.status != 200

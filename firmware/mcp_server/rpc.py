@@ -1,6 +1,9 @@
-"""JSON-RPC replies, as text. A long one is an iterator of pieces, so that it is never held whole."""
+"""JSON-RPC as text, in and out. A long reply is an iterator of pieces, so that it is never held whole."""
 
-from mcp_server.port import dumps
+from json import loads
+
+from mcp_server.port import const, dumps
+from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +18,31 @@ INVALID_PARAMS = -32602
 META = "io.modelcontextprotocol/"
 MODERN = "2026-07-28"  # has no handshake
 LEGACY = (b"2025-11-25", b"2025-06-18", b"2025-03-26", b"2024-11-05")  # open with `initialize`
-VERSIONS = [MODERN] + [version.decode() for version in LEGACY]
+_DEEPEST = const(16)
 
 
 class Final(BaseException):
     """Ends a request from deep inside with the reply that it carries. `except Exception` lets it by."""
+
+
+def parse(data: "Any") -> "Any":
+    """Raises ValueError. MicroPython's `json` needs guarding, but not for flat, plain ASCII."""
+    plain = len(str(data, "utf-8")) == len(data) and data.find(b"\\") < 0
+    if not plain or data.count(b"{") + data.count(b"[") > _DEEPEST:
+        with borrow("mcp_server.guards") as guards:
+            data = guards.admit(data, _DEEPEST)
+    try:
+        return loads(data)
+    except (ValueError, TypeError):  # TypeError: MicroPython, on an array as a key
+        raise ValueError("the body is not JSON")
+
+
+def encode(text: str) -> bytes:
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data) != len(text) and b"\xed" in data:
+        with borrow("mcp_server.guards") as guards:
+            data = guards.without_surrogates(data)
+    return data
 
 
 def ident_of(value: "Any") -> str:
@@ -30,14 +53,10 @@ def ident_of(value: "Any") -> str:
     )
 
 
-def result(peer: "Peer", members: "str | Iterable[str]", outcome: str = "complete") -> "Reply":
+def result(peer: "Peer", members: "str | Iterable[str]") -> "Reply":
     """`members` is the result object without its braces."""
-    end = "}}"
-    if peer.modern:
-        end = "".join(
-            (',"resultType":"', outcome, '","_meta":{"', META, 'serverInfo":', peer.server.identity, "}}}")
-        )
-    if isinstance(members, str):
+    end = peer.server.ending if peer.modern else "}}"
+    if type(members) is str:
         return "".join(('{"jsonrpc":"2.0","id":', peer.ident, ',"result":{', members, end))
     return _in_pieces(peer.ident, members, end)
 
@@ -55,6 +74,12 @@ def error(peer: "Peer", code: int, message: str, status: int = 200, data: "Any" 
         details["data"] = data
     # An id that could not be read is left out: the schemas do not allow null.
     return '{"jsonrpc":"2.0",%s"error":%s}' % (peer.ident and '"id":' + peer.ident + ",", compact(details))
+
+
+def refusal(peer: "Peer", status: int, words: str) -> str:
+    """For a request that is turned away before its message is read."""
+    peer.ident = ""
+    return error(peer, INVALID_REQUEST, words, status)
 
 
 def compact(value: object) -> str:

@@ -23,7 +23,9 @@ def of_object(params: "Sequence[Param]", nullable: bool = False) -> "dict[str, A
 
 def _of_param(param: Param, nullable: bool) -> "dict[str, Any]":
     kind = param.type
-    schema = {"type": kind} if param.properties is None else of_object(param.properties, nullable)
+    schema: dict[str, Any] = (
+        {"type": kind} if param.properties is None else of_object(param.properties, nullable)
+    )
     if param.enum:
         schema["enum"] = param.enum
     if param.items:

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from mcp_server.listener import Listener
 from mcp_server.port import dumps, print_exception
 from mcp_server.registry import Registry, Tool
+from mcp_server.rpc import META
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 class Server(Registry):
     page_size = 200
-    token: "str | None" = None
     on_call: "Callable[[str], object] | None" = None
     # Made when first needed:
     secret = b""  # signs `requestState`
@@ -38,6 +38,8 @@ class Server(Registry):
         """With `closed_world`, tools are neither destructive nor open-world unless they say so."""
         self.name = name
         self.identity = '{"name":%s,"version":%s}' % (dumps(name), dumps(version))
+        # How every result of 2026-07-28 ends.
+        self.ending = ',"resultType":"complete","_meta":{"%sserverInfo":%s}}}' % (META, self.identity)
         self.instructions = instructions
         self.closed_world = closed_world
         self.on_error: "Callable[[Exception], object]" = print_exception
@@ -81,7 +83,6 @@ class Server(Registry):
         max_body: int = 8192,
     ) -> "Any":
         """Serves until cancelled. `names` are the device's host names, by default the server's own."""
-        if token is not None and not (isinstance(token, str) and token and token == token.strip()):
-            raise ValueError("token must be text with no spaces around it, or None for an open server")
-        self.token = token
-        return Listener(self, names or (self.name, self.name + ".local"), max_body).run(host, port)
+        if token is not None and not (token and token == token.strip()):
+            raise ValueError("token must be text without outer spaces, or None")
+        return Listener(self, token, names or (self.name, self.name + ".local"), max_body).run(host, port)

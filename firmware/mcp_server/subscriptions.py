@@ -43,27 +43,28 @@ class Subscription:
 
     async def run(self, opening: "str | None") -> None:
         peer = self.peer
-        server = peer.server
         try:
-            server.subscriptions += (self,)
-            server.waiting.append(peer)
+            peer.server.subscriptions += (self,)
+            peer.server.waiting.append(peer)
             peer.watched = True
-            await peer.emit(opening)
-            quiet = 0
-            while not self.ended:
-                await sleep_ms(_STEP_MS)
-                quiet += 1
-                if quiet == _QUIET_STEPS:
-                    quiet = 0
-                    await peer.emit(None)
-                while self.due:
-                    topic = self.due.pop(0)
-                    if topic in _LISTS:
-                        await peer.emit(_notification(peer, topic + "/list_changed", {}))
-                    else:
-                        await peer.emit(_notification(peer, "resources/updated", {"uri": topic}))
+            with borrow("mcp_server.subscriptions"):  # so that other streams share this copy
+                await peer.emit(opening)
+                while not self.ended:
+                    await peer.emit(await self._next())
         finally:
             self.end()
+
+    async def _next(self) -> "str | None":
+        for _ in range(_QUIET_STEPS):
+            if self.due or self.ended:
+                break
+            await sleep_ms(_STEP_MS)
+        if not self.due:
+            return None
+        topic = self.due.pop(0)
+        if topic in _LISTS:
+            return _notification(self.peer, topic + "/list_changed", {})
+        return _notification(self.peer, "resources/updated", {"uri": topic})
 
     def end(self) -> None:
         server = self.peer.server
@@ -104,8 +105,7 @@ async def listen(peer: "Peer", asked: "Any") -> str:
     if uris:
         granted["resourceSubscriptions"] = uris
     if granted and make_room(peer):
-        with borrow("mcp_server.subscriptions"):  # so that other streams share this copy
-            await Subscription(peer, topics + uris).run(_acknowledgement(peer, granted))
+        await Subscription(peer, topics + uris).run(_acknowledgement(peer, granted))
     else:
         await peer.emit(_acknowledgement(peer, {}))  # the client carries on without notices
     meta = f'"_meta":{{"{META}subscriptionId":{peer.ident}}}'

@@ -3,9 +3,8 @@
 import asyncio
 from json import loads
 
-from mcp_server.protocol import answer
-from mcp_server.rpc import compact
-from mcp_server.wire import encode, parse
+from mcp_server.protocol import answer_body
+from mcp_server.rpc import compact, encode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 class Client:
     """`Client(server).call("hello_world", name="Ann")` gives the result, as a client would read it."""
 
-    version = session = mirrored_method = mirrored_name = question = None
+    version = session = question = None
     modern = watched = False
     status = dropped = 0
     ident = ""
@@ -26,6 +25,7 @@ class Client:
 
     def __init__(self, server: "Server") -> None:
         self.server = server
+        self.headers: dict[bytes, Any] = {}
         self.notifications: list[dict[str, Any]] = []
 
     def call(self, tool: str, **arguments: "Any") -> "dict[str, Any]":
@@ -35,7 +35,7 @@ class Client:
     async def request(self, method: str, params: "dict[str, Any] | None" = None) -> "dict[str, Any]":
         """The result of any method. A JSON-RPC error is raised as RuntimeError."""
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}
-        reply: Any = answer(self, parse(encode(compact(message))))
+        reply: Any = answer_body(self, encode(compact(message)))
         reply = _read(await reply[0] if isinstance(reply, list) else reply)
         if "error" in reply:
             raise RuntimeError(reply["error"]["message"])

@@ -17,6 +17,7 @@ _LONGEST_URI = const(200)
 
 def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
     server = peer.server
+    uri: Any
     if method == "logging/setLevel":
         uri, level = "", params.get("level")
         if level not in LEVELS:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mcpchan.compiler import compile_source
 from mcpchan.paths import FIRMWARE
+from mcpchan.slim import slim
 
 if TYPE_CHECKING:
     from mcpchan.boards import Board
@@ -31,8 +32,11 @@ def compile_modules(roots: Iterable[str] = ()) -> Files:
     library = [f"mcp_server.{path.stem}" for path in (FIRMWARE / "mcp_server").glob("[!_]*.py")]
     files = {}
     for path in sorted(_reachable([*library, *roots]) - _PC_ONLY):
-        name = path.relative_to(FIRMWARE).as_posix()
-        files[name.removesuffix(".py") + ".mpy"] = compile_source(path.read_bytes(), name, line_numbers=False)
+        stem = path.relative_to(FIRMWARE).with_suffix("").as_posix()
+        # Tracebacks give the module's name for the file's: the robot has interned that one already.
+        module = stem.removesuffix("/__init__").replace("/", ".")
+        source = slim(path.read_text(encoding="utf-8"))
+        files[stem + ".mpy"] = compile_source(source.encode(), module, line_numbers=False)
     return files
 
 
