@@ -130,6 +130,19 @@ def test_requests_piped_in_at_once_are_all_answered_before_it_exits(owner):
     assert done.returncode == 0
 
 
+def test_a_client_may_write_more_than_the_pipes_hold_before_it_reads():
+    call = {
+        "jsonrpc": "2.0",
+        "method": "tools/call",
+        "params": {"name": "echo", "arguments": {"text": "x" * 2000}},
+    }
+    command = [sys.executable, "-m", "mcpchan", "bridge"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        run.stdin.writelines(json.dumps(call | {"id": number}) + "\n" for number in range(150))
+        run.stdin.flush()
+        assert {json.loads(run.stdout.readline())["id"] for _ in range(150)} == set(range(150))
+
+
 def test_bad_lines_get_errors_and_the_bridge_goes_on():
     with bridge() as client:
         for line, code in [(b"{oops", -32700), (b"\xff", -32700), (b"[]", -32600), (b'{"id":[]}', -32600)]:

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -122,6 +123,24 @@ def test_a_reply_that_is_not_mcp_is_described(reply, cause):
         threading.Thread(target=answer_once, daemon=True).start()
         with pytest.raises(UserError, match=cause):
             Client(Robot("other", f"http://127.0.0.1:{server.getsockname()[1]}/mcp")).tools()
+
+
+def test_a_long_upload_that_keeps_moving_is_not_cut_off(monkeypatch):
+    def read_slowly():
+        with server.accept()[0] as connection, connection.makefile("rb") as stream:
+            while stream.readline().strip():
+                pass
+            for _ in range(16):
+                time.sleep(0.1)
+                stream.read(2**20)
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+
+    monkeypatch.setattr(link, "PATIENCE_S", 1)
+    monkeypatch.setattr(link.Link, "healthy", lambda _: reader.is_alive())
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        (reader := threading.Thread(target=read_slowly, daemon=True)).start()
+        robot = Robot("slow", f"http://127.0.0.1:{server.getsockname()[1]}/mcp")
+        assert link.Link(robot).fetch("POST", "/upload", bytes(16 * 2**20)) == (200, b"")
 
 
 def test_events_are_whole_wherever_the_stream_is_cut():

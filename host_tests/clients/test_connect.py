@@ -107,6 +107,12 @@ def test_a_token_from_the_command_line_is_stored_for_the_bridge_beside_the_known
     assert robots.resolve("desk") == DESK
 
 
+def test_an_entry_that_already_leads_to_the_robot_is_updated_under_its_own_name():
+    Path(".mcp.json").write_text(json.dumps({"mcpServers": {"stackchan-mcp": {"url": URL}}}))
+    for robot in (DESK, DESK, OPEN):
+        assert list(json.loads(connect("claude-code", robot).read_text())["mcpServers"]) == ["stackchan-mcp"]
+
+
 COMMENTED = """\
 // my servers
 {

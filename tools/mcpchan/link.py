@@ -24,6 +24,7 @@ PATIENCE_S = 6
 # The robot may close a connection that has idled for a second. Younger ones are safe to use again,
 # so no request is ever retried, and none can run twice.
 REUSE_WITHIN_S = 0.8
+_PIECE_BYTES = 16_384
 
 LOCAL_NETWORK_HINT = (
     "macOS can block an app from the LAN even while curl works: allow the app in "
@@ -73,7 +74,9 @@ class Link:
         connection = self._reusable() or self.connect()
         # A robot that refuses a request hangs up before its end, and its reply says why.
         with contextlib.suppress(OSError):
-            connection.sendall(packet)
+            # In pieces: a timeout covers a whole `sendall`, and the robot writes a push to flash slowly.
+            for start in range(0, len(packet), _PIECE_BYTES):
+                connection.sendall(packet[start : start + _PIECE_BYTES])
         return Exchange(self, connection, parser, may_be_slow=path != "/health")
 
     def connect(self) -> socket.socket:

@@ -30,8 +30,7 @@ class Fleet:
         if messages.is_reply(message):
             self._answer(message, emit)
         elif not messages.is_request(message):
-            for channel in self._channels.values():
-                channel.handle(message, emit)
+            self._notify(message, emit)
         elif message["method"] == "tools/call":
             self._call(message, emit)
         elif message["method"] == "tools/list":
@@ -48,6 +47,14 @@ class Fleet:
     def close(self) -> None:
         for channel in self._channels.values():
             channel.close()
+
+    def _notify(self, notification: Json, emit: Emit) -> None:
+        def pass_back(notice: Json) -> None:
+            if notice["method"] == "notifications/tools/list_changed":
+                emit(notice)
+
+        for channel in self._channels.values():
+            channel.handle(notification, pass_back)
 
     def _open(self, request: Json) -> Json:
         replies = self._for_each(lambda name: self._ask(name, request))

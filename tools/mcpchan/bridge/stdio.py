@@ -66,13 +66,14 @@ class Session:
             return
 
         def pass_back(reply: Json) -> None:
-            with self._changed:  # a client may use the id again as soon as it has read the reply
-                emit(reply)
-                if messages.is_reply(reply):
+            emit(reply)
+            with self._changed:
+                # By now the client may have used the id for its next request.
+                if messages.is_reply(reply) and self._unanswered.get(message["id"]) is pending:
                     self._settle(message["id"])
 
         with self._changed:
-            self._unanswered[message["id"]] = (message, emit)
+            pending = self._unanswered[message["id"]] = (message, emit)
         self._server.handle(message, pass_back)
         if message["method"] == "initialize":  # what follows it needs the session that it opens
             with self._changed:

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from mcpchan import atomic, robots
-from mcpchan.client import Client, Json
+from mcpchan.client import Client, Json, member
 from mcpchan.connect import jsonc
 from mcpchan.connect.apps import APPS, App
 from mcpchan.errors import UserError
@@ -28,8 +28,10 @@ def connect(
     app = APPS[app_name]
     in_project = app.project_file is not None and not user
     path = Path(str(app.project_file)).absolute() if in_project else app.user_file()
-    name = name or entry_name(robot)
-    text, old = _read(path, app, name)
+    text, servers = _read(path, app)
+    earlier_names = (key for key, entry in servers.items() if _leads_to(entry, robot))
+    name = name or next(earlier_names, entry_name(robot))
+    old = servers[name] if isinstance(servers.get(name), dict) else {}
 
     exposed = bool(robot.token) and git_would_track(path, in_project=in_project)
     direct = app.speaks_http and not bridge and not exposed
@@ -78,8 +80,17 @@ def git_would_track(path: Path, *, in_project: bool) -> bool:
         return True
 
 
-def _read(path: Path, app: App, name: str) -> tuple[str, Json]:
-    """The file's text, and the entry that it has under `name`."""
+def _leads_to(entry: object, robot: Robot) -> bool:
+    arguments = member(entry, "args")
+    bridged = isinstance(arguments, list) and arguments[-2:] in (
+        ["bridge", robot.name],
+        ["bridge", robot.url],
+    )
+    return bridged or member(entry, "url") == robot.url
+
+
+def _read(path: Path, app: App) -> tuple[str, Json]:
+    """The file's text, and its servers."""
     try:
         text = path.read_bytes().decode() if path.exists() else ""
         content = jsonc.loads(text)
@@ -93,8 +104,7 @@ def _read(path: Path, app: App, name: str) -> tuple[str, Json]:
     servers = content.get(app.section, {}) if isinstance(content, dict) else None
     if not isinstance(servers, dict):
         raise UserError(f'{path} should look like {{"{app.section}": {{}}}}: mend it. Nothing was changed')
-    old = servers.get(name)
-    return text, old if isinstance(old, dict) else {}
+    return text, servers
 
 
 def _bridge_argument(robot: Robot) -> str:

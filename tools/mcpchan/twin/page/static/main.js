@@ -48,4 +48,4 @@ byId("tools").onpointerenter = () => (toolsAreStale = true);
 repeat(200, async () => {
   if (toolsAreStale) await showTools();
   toolsAreStale = false;
-});
+}, (error) => (byId("tool-names").dataset.why = error.message));

@@ -5,7 +5,7 @@ import { request } from "./twin.js";
 
 const stage = byId("stage");
 const CORNER_FACETS = 5;
-const FULL_SIZE = { width: 520, height: 560 };
+const FULL_SIZE = { width: 480, height: 490 };
 
 function facet(width, height, placement, up, right) {
   const made = element("div", { className: "facet" });

@@ -42,7 +42,7 @@ function play(piece) {
   if (aheadS < 0 || aheadS > 5) offsetS = audio.currentTime + DELAY_S - piece.ms / 1000;
   const startS = piece.ms / 1000 + offsetS;
   if ("pcm" in piece) playSamples(piece, startS);
-  else playTone(piece.hz, startS);
+  else playTone(piece, startS);
 }
 
 function playSamples({ pcm, rate }, startS) {
@@ -58,10 +58,10 @@ function playSamples({ pcm, rate }, startS) {
   freeAtS = beginS + buffer.duration;
 }
 
-function playTone(hz, startS) {
+function playTone({ hz, duty }, startS) {
   tone?.stop(startS);
   tone = hz ? new OscillatorNode(audio, { type: "square", frequency: hz }) : null;
-  tone?.connect(new GainNode(audio, { gain: 0.06 })).connect(volume);
+  tone?.connect(new GainNode(audio, { gain: 0.1 * Math.sin(Math.PI * duty) })).connect(volume);
   tone?.start(startS);
   tone?.stop(startS + 5); // in case the twin ends in mid-note
 }
