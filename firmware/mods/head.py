@@ -8,9 +8,13 @@ if TYPE_CHECKING:
 
     from mcp_server.scope import Scope
 
+_OUTCOMES = {"arrived": "Arrived", "replaced": "Replaced by a newer move", "stopped": "Stopped"}
+
 
 def setup(server: "Scope", robot: "Any") -> None:
     head = robot.head
+    if not head:
+        return
 
     @server.tool(
         "Turns the head and returns on arrival. Absolute degrees: 0, 0 is straight ahead and level. "
@@ -22,6 +26,8 @@ def setup(server: "Scope", robot: "Any") -> None:
     )
     async def move_head(yaw: "float | None", pitch: "float | None", duration_ms: "int | None") -> str:
         move = await head.move(yaw, pitch, duration_ms)
-        outcome = "Replaced by a newer move" if move.outcome == "replaced" else move.outcome
-        pose = "{}{} at yaw {yaw}, pitch {pitch}.".format(outcome[0].upper(), outcome[1:], **head.status())
-        return " ".join([pose] + move.notes)
+        reply = _OUTCOMES[move.outcome]
+        pose = head.status()
+        if None not in (pose["yaw"], pose["pitch"]):
+            reply += " at yaw {yaw}, pitch {pitch}".format(**pose)
+        return " ".join([reply + "."] + move.notes)

@@ -11,14 +11,20 @@ if TYPE_CHECKING:
 
 
 def setup(server: "Scope", robot: "Any") -> None:
-    message = Param("message", "string", minimum=1, maximum=300)
+    server.instructions = (
+        "This is a small desk robot that the user can see and hear. Use it to react, not to carry "
+        "long answers. To do several things, send one perform instead of several calls. Keep messages "
+        "to a sentence or two. Angles and speeds are made safe for you. If a part fails, tell the user "
+        "what the error says to check; do not retry in a loop."
+    )
 
     if robot.face:
 
         @server.tool(
-            "Shows a short message (English or Japanese) in a speech balloon, speaks it if speech is set up, "
-            "and returns when done.",
-            message,
+            "Shows a short English or Japanese message in a balloon, {}, and returns at its end.".format(
+                "speaks it aloud" if robot.voice and robot.voice.can_speak else "without sound"
+            ),
+            Param("message", "string", minimum=1, maximum=300),
         )
         async def say_message(message: str) -> str:
             with borrow("robot.scene") as scene:

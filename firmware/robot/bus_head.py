@@ -162,7 +162,7 @@ class BusHead(Head):
             "stopped and relaxed: check that nothing holds or blocks it."
         )
         # The servo keeps its goal, and would push toward it again if its torque came back.
-        await self._servos.move([(each.servo, each.seen) for each in self._joints])
+        await self._servos.move([(joint.servo, joint.seen)])
         raise self._stall
 
     def _release(self) -> None:
@@ -188,13 +188,19 @@ class BusHead(Head):
                 try:
                     async with self._bus:
                         if not self._task:
-                            await self._mend(attempt)
+                            await self._try_to_mend(attempt)
                     break
-                except Exception as error:
-                    self._fail(error)
-                    self._servos.release()
+                except Exception:
+                    pass  # It is listed as a fault, unless memory ran out. This task must outlive both.
                 attempt += 1
                 await asyncio.sleep_ms(_MEND_MS)
+
+    async def _try_to_mend(self, attempt: int) -> None:
+        try:
+            await self._mend(attempt)
+        except Exception as error:
+            self._servos.release()
+            raise self._fail(error)
 
     async def _mend(self, attempt: int) -> None:
         # Power is cycled at attempts 0, 1, 2, 4, 8 and so on: ever more rarely for a body that is unplugged.

@@ -92,8 +92,11 @@ class Head:
             self._release()
         except Exception as error:
             self._fail(error)
-        if task:
-            task.cancel()
+        try:
+            if task:
+                task.cancel()
+        except RuntimeError:
+            pass  # Ctrl-C has ended the loop, and asyncio still takes this task for the running one
 
     relax = stop
 

@@ -187,3 +187,16 @@ async def test_random_overlapping_commands_keep_to_range_and_speed(rig, board, p
         assert len(servo.goals) > 3000
         assert low <= min(servo.path()) <= low + 3 and high - 3 <= max(servo.path()) <= high
         assert max(map(abs, servo.strides())) <= 200 * per_deg * 0.02
+
+
+@on_rig
+async def test_relax_works_when_ctrl_c_has_ended_the_loop_in_mid_move(rig):
+    import asyncio
+
+    head = await rig.kit(at=(200, 635), cold_boot=True)
+    await rig.sleep(500)
+    # What asyncio is left with if the interrupt comes while it waits after the head's step.
+    test, asyncio.core.cur_task = asyncio.current_task(), head._task
+    head.relax()
+    asyncio.core.cur_task = test
+    assert not rig.driven()
