@@ -49,7 +49,7 @@ async def wait(senses: "Senses", timeout_s: float, kind: str | None) -> "dict[st
         await asyncio.sleep_ms(30)
 
 
-def _take(presses: "list[int]", wanted: str | None) -> "list[dict[str, object]]":
+def _take(presses: "list[Any]", wanted: str | None) -> "list[dict[str, object]]":
     """Events of other kinds stay in the queue."""
     events, others = [], []
     for at in range(0, len(presses), 2):

@@ -54,11 +54,11 @@ class Face:
         self.chatter = False
         self.showing = NOTHING
         self.turn = 0  # tells whoever is writing in the balloon that a newcomer has taken it over
-        self.expiry: int | None = None  # set once they have finished, and the balloon only lingers
+        self.expiry: "Any" = None  # set once they have finished, and the balloon only lingers
         self._notice: "asyncio.Task[None] | None" = None
         self._look: "list[Drawing | None] | None" = None
         self.brightness = 80
-        self._woken: int | None = ticks_ms()
+        self._woken: "Any" = ticks_ms()  # None once the screen has dimmed
 
     async def start(self, screen: "Any", set_backlight: "Callable[[int], None]") -> None:
         self.canvas = Canvas(screen)
@@ -81,6 +81,7 @@ class Face:
 
     async def say(self, text: str, chatter: bool = True, limit_ms: int = 25_000) -> None:
         """Returns when every page was shown. The last one lingers a little."""
+        await self.robot.need("face")
         with borrow("robot.balloon") as balloon:
             await balloon.say(self, text, chatter, limit_ms)
 
@@ -147,7 +148,7 @@ class Face:
                 self.robot.faults.pop("face", None)
             except MemoryError:
                 pass  # a request has the heap for the moment
-            except OSError as error:
+            except Exception as error:
                 self.robot.fail("face", error)
                 await asyncio.sleep_ms(_RETRY_MS)
             tick = (tick + 1) % 80

@@ -7,7 +7,7 @@ from micropython import const
 
 from ondemand import borrow
 from robot import PartError
-from robot.canvas import BITMAP
+from robot.canvas import BITMAP, BOX
 from robot.face import NOTHING, QUESTION
 
 TYPE_CHECKING = False
@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 
     Area = tuple[int, int, int, int]
 
+_BLACK = const(0)
 _SKY = const(3)
 _PAPER = const(1)
 _CALL_MS = const(45_000)  # with the wait for a turn: well inside a client's 60 s timeout
+_ECHO_MS = const(400)
 _LEAST_HEIGHT = const(15)
 
 
@@ -47,10 +49,10 @@ async def ask(robot: "Robot", question: str, choices: "Sequence[str]", timeout_s
 
 
 async def _put(
-    robot: "Any", question: bytes, labels: "list[bytes]", timeout_ms: int, latest: int
+    robot: "Any", question: bytes, labels: "list[bytes]", timeout_ms: int, latest: "Any"
 ) -> int | None:
     face, senses = robot.face, robot.senses
-    answers = []
+    answers: "list[int]" = []
 
     def listen(press: int) -> bool:
         x, y = press >> 16, press & 0xFFFF
@@ -72,6 +74,13 @@ async def _put(
         while not answers and ticks_diff(ticks_ms(), started) < timeout_ms:
             await asyncio.sleep_ms(30)
         if answers:
+            # The choice stands alone for a moment, so that a double tap cannot answer the next question too.
+            drawing = face.canvas.layers[-1]
+            for area in areas:
+                if area is not areas[answers[0]]:
+                    drawing = drawing + [BOX + _BLACK] + list(area)
+            face.show(drawing)
+            await asyncio.sleep_ms(_ECHO_MS)
             return answers[0]
         for source in ("touch", "buttons"):
             if source in robot.faults:

@@ -25,7 +25,7 @@ _KEEP_MS = const(180_000)
 class Senses:
     def __init__(self, robot: "Robot") -> None:
         self.robot = robot
-        self.presses: list[int] = []  # as `robot.events` notes them, each followed by its ticks_ms
+        self.presses: "list[Any]" = []  # as `robot.events` notes them, each followed by its ticks_ms
         self.dropped = 0
         # While a question is up, it gets the first refusal of each press.
         self.listener: "Callable[[int], bool] | None" = None
@@ -77,7 +77,8 @@ class Senses:
                         held[source], resting[source] = 7, _REST_POLLS
                         self.robot.fail(_SOURCES[source], error)
             if self.presses and ticks_diff(ticks_ms(), self.presses[1]) > _KEEP_MS:
-                del self.presses[:2]
+                self.presses.pop(0)  # a slice could need memory, and this loop must not fail
+                self.presses.pop(0)
                 self.dropped = 0  # those were older still
 
     def _sample(self, source: int, driver: "Any", held: int, strip: bool) -> int:

@@ -72,11 +72,13 @@ async def render(data: bytes, line: "tuple[int, int, int]", zoom: int) -> FrameB
     # Two rows of the bitmap lie side by side in this view of it, so a second blit doubles the height.
     folded = FrameBuffer(buffer, stride * zoom, _SIZE, MONO_HLSB)
     folded.fill(1)
+    bits = bytearray(_GLYPH_BYTES)
+    packed = FrameBuffer(bits, _SIZE * _SIZE, 1, MONO_HLSB)
     # A glyph's bits are spread to one byte each, or to two, which doubles the width.
     spread = bytearray(_SIZE * _SIZE * zoom)
     in_a_row = FrameBuffer(spread, _SIZE * _SIZE, 1, GS8 if zoom == 1 else RGB565)
     glyph = FrameBuffer(spread, _SIZE * zoom, _SIZE, GS8)
-    paper_and_ink = (b"\1\1\0\0", 2, 1, RGB565)
+    paper_and_ink = FrameBuffer(bytearray(b"\1\1\0\0"), 2, 1, RGB565)
     x = 0
     with open(__file__.rpartition("/")[0] + "/font.bin", "rb") as font:
         while at < end:
@@ -88,8 +90,8 @@ async def render(data: bytes, line: "tuple[int, int, int]", zoom: int) -> FrameB
                 and code not in (0xA0, 0x202F, 0x3000)
                 and not 0x2000 <= code <= 0x200A
             ):
-                bits = _glyph(font, code) or (_MISSING if advance == _SIZE else _HALF_MISSING)
-                in_a_row.blit((bits, _SIZE * _SIZE, 1, MONO_HLSB), 0, 0, -1, paper_and_ink)
+                bits[:] = _glyph(font, code) or (_MISSING if advance == _SIZE else _HALF_MISSING)
+                in_a_row.blit(packed, 0, 0, -1, paper_and_ink)
                 for copy in range(zoom):
                     folded.blit(glyph, x + copy * stride, 0, 1)
                 await asyncio.sleep_ms(0)

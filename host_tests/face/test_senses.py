@@ -134,6 +134,17 @@ def test_only_a_fresh_press_on_a_choice_is_an_answer(play, before, during):
     assert play(body, buttons=True) is None
 
 
+def test_a_double_tap_answers_only_the_first_of_two_questions(play):
+    answers = play(f"""
+        first = await begin(senses.ask("First?"))
+        second = await begin(senses.ask("Second?", timeout_s=2))
+        for _ in range(2):
+            await rig.touch.press({LEFT})
+        return await first, await second
+    """)
+    assert answers == ["Yes", None]
+
+
 def test_silence_from_a_broken_input_is_an_error(play):
     error = play('rig.touch.broken = True\nreturn await outcome(senses.ask("Sure?", timeout_s=1))')
     assert error.startswith("error: no answer could be read: touch")

@@ -1,8 +1,8 @@
 """The eight faces, drawn for a 320x240 screen. A release carries them as `robot/emotions.bin`.
 
-Each look is its length in bytes, then ten drawings, each after its count of numbers. A drawing is shapes as in
-`firmware/robot/canvas.py`, but measured from the middle of the face, and with boxes given like ovals.
-All numbers have 16 bits.
+Each look is its length in bytes, then ten drawings, each after its count of numbers. A drawing is
+shapes as in `firmware/robot/canvas.py`, but measured from the middle of the face, and with boxes given
+like ovals. All numbers have 16 bits.
 """
 
 import struct
