@@ -55,8 +55,9 @@ def assemble(board: "Table", settings: "Table", system: "Any") -> Robot:
         ("head", "head"),
     ):
         fitted = [table for table in tables.split() if table in board and board[table].get("count") != 0]
+        for table in fitted:
+            robot.wiring[table if name == "senses" else name] = _wiring(table, board)
         if fitted:
-            robot.wiring[name] = " or ".join([_wiring(table, board) for table in fitted])
             try:
                 setattr(robot, name, _build(name, robot, board, settings))
                 robot.starting.append(name)
@@ -161,11 +162,12 @@ async def _start(name: str, rig: Rig, cold_boot: bool) -> None:
     part = getattr(robot, name)
     if name == "power":
         with _bringup(board["power"]["driver"]) as module:
-            part.read = await module.start(rig)
+            await module.start(rig, part)
         return
-    # The screen, the touch chip and the speaker do without the 5 V output that comes up last.
-    if "power" in robot.starting and (name in ("lights", "head") or not rig.set_backlight):
-        raise PartError(f"{robot.wiring[name]} has no supply: {robot.faults['power']}")
+    # Nothing hangs on a Basic's power chip. Elsewhere only servos and LEDs need the 5 V that comes up last.
+    unpowered = "power" in robot.starting and "output_5v" in board["power"]
+    if unpowered and (name in ("lights", "head") or not rig.set_backlight):
+        raise PartError(f"{robot.wiring.get(name, name)} has no supply: {robot.faults['power']}")
     if name == "face":
         await part.start(*await _screen(rig))
     elif name == "senses":

@@ -25,10 +25,8 @@ def setup(server: "Scope", robot: "Robot") -> None:
     @server.tool("Adds two numbers", Param("a", "number"), Param("b", "number"), read_only=True)
     def add_numbers(a: float, b: float) -> str:
         total = a + b
-        if total - total:  # only infinity differs from itself
-            raise ToolError(
-                "the sum is too large: whole numbers of any size work, written without an exponent"
-            )
+        if not abs(total) < 3.4e38:  # past this, a 32-bit float is infinite
+            raise ToolError("the sum is too large: the robot's numbers end at 3.4e38")
         return f"The sum of {_plain(a)} and {_plain(b)} is {_plain(total)}"
 
     @server.tool("Returns the time in UTC", read_only=True)

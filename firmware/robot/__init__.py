@@ -46,10 +46,13 @@ class Robot:
 
     def fail(self, name: str, error: Exception) -> PartError:
         """Lists a part as at fault, with its pins, and returns the error to raise."""
-        if not isinstance(error, PartError):
+        part = self.wiring.get(name, name)
+        if isinstance(error, OSError):
+            advice = "check its cables, and that the board and pins that were deployed are this robot's"
+            error = PartError(f"{part} does not answer ({error}): {advice}")
+        elif not isinstance(error, PartError):
             error = PartError(
-                f"{self.wiring.get(name, name)} failed with {error!r}: "
-                "check its cables, and that the board and pins that were deployed are this robot's"
+                f"{part} failed with {error!r}: check its settings, and the mods' use of memory"
             )
         self.faults[name] = str(error)
         return error

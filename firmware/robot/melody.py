@@ -1,6 +1,10 @@
 """Chimes and melodies."""
 
+import asyncio
+
 from micropython import const
+
+from robot import PartError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,3 +73,13 @@ async def play(voice: "Voice", speaker: "Speaker", sound: str, wanted: "Callable
         await speaker.tone(notes[at] if voice.volume else 0, notes[at + 1] - _GAP_MS, voice.volume, wanted)
         await speaker.tone(0, _GAP_MS, 0, wanted)
     await speaker.drain(wanted)
+
+
+async def mend(voice: "Voice") -> None:
+    """Plays silence until that works, which clears the fault and leaves the amplifier off."""
+    while "voice" in voice.robot.faults:
+        await asyncio.sleep_ms(1000)
+        try:
+            await voice.play("R:30")
+        except PartError:
+            pass

@@ -70,6 +70,9 @@ class Voice:
             with borrow(self.driver) as driver, borrow(player) as module, driver.Speaker(*self.wiring) as out:
                 await module.play(self, out, text, lambda: self.stops == stops)
         except OSError as error:
+            if "voice" not in self.robot.faults:
+                with borrow("robot.melody") as module:
+                    asyncio.create_task(module.mend(self))
             raise self.robot.fail("voice", error)
         finally:
             self.busy = False

@@ -93,9 +93,8 @@ def test_effects_vary_as_their_names_say():
 
 
 def test_a_timed_colour_goes_dark_and_then_the_bus_is_left_alone():
-    assert run(
-        "lights.set('red', 'pulse', duration_ms=120)\nawait until(lambda: not lights.task)\nreturn strip.frames[-1]"
-    ) == [0, 0, 0]
+    calls = "lights.set('red', 'pulse', duration_ms=120)\nawait until(lambda: not lights.task)"
+    assert run(f"{calls}\nreturn strip.frames[-1]") == [0, 0, 0]
 
 
 def test_a_new_colour_outlives_the_timer_of_the_one_before():

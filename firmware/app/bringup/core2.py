@@ -9,11 +9,10 @@ from robot import PartError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from app.assemble import Rig
     from drivers.axp192 import Axp192
     from drivers.axp2101 import Axp2101
+    from robot.power import Power
 
 _ADDRESS = const(0x34)
 _CHIP_ID = const(0x03)
@@ -51,7 +50,7 @@ _BUS_5V_MV = const(0x04)
 _FED_FROM_OUTSIDE_MV = const(4500)
 
 
-async def start(rig: "Rig") -> "Callable[[], object]":
+async def start(rig: "Rig", power: "Power") -> None:
     chip_id = Registers(rig.i2c(), _ADDRESS).read(_CHIP_ID)
     output_5v = rig.board["power"]["output_5v"]
     chip: Axp192 | Axp2101
@@ -70,7 +69,7 @@ async def start(rig: "Rig") -> "Callable[[], object]":
             f"the power chip's ID is 0x{chip_id:02x}, not a Core2's: check the board that was deployed"
         )
     rig.set_backlight, rig.switch_speaker = chip.set_backlight, chip.switch_speaker
-    return chip.battery
+    power.read = chip.battery
 
 
 async def _start_axp192(chip: "Axp192", output_5v: "bool | str") -> None:

@@ -10,9 +10,8 @@ from robot import PartError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from app.assemble import Rig
+    from robot.power import Power
 
 _CHIP_ID = const(0x03)
 _AXP2101 = const(0x4A)
@@ -32,13 +31,14 @@ _FED_FROM_OUTSIDE_MV = const(2000)
 _BOOST_MINIMUM_MV = const(3600)  # starting the boost on less has switched a robot off
 
 
-async def start(rig: "Rig") -> "Callable[[], object]":
+async def start(rig: "Rig", power: "Power") -> None:
     chip = Axp2101(rig.i2c(), _BACKLIGHT_LDO)
     chip_id = chip.read(_CHIP_ID)
     if chip_id != _AXP2101:
         raise PartError(
             f"the power chip's ID is 0x{chip_id:02x}, not a CoreS3's: check the board that was deployed"
         )
+    power.read = chip.battery
     first_try = not rig.set_backlight
     if first_try:
         chip.write_pairs(_RAILS)
@@ -60,4 +60,3 @@ async def start(rig: "Rig") -> "Callable[[], object]":
         rig.set_backlight = chip.set_backlight
     if flat:
         raise PartError("the battery is too low to start the 5 V for servos and LEDs: plug in USB")
-    return chip.battery

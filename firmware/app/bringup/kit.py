@@ -24,7 +24,7 @@ async def expander(rig: "Rig") -> M5ioe1:
     raise PartError(
         f"the body's IO expander at 0x{address:02x}, which powers the servos and runs the "
         f"{rig.robot.wiring['lights']}, does not answer: "
-        "check the body cable, and that this is the official kit"
+        "check the body cable, that this is the official kit, and parts.power.output_5v"
     )
 
 
