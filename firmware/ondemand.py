@@ -36,18 +36,30 @@ class Loan:
 
 def borrow(name: str) -> Loan:
     if name not in _loans:
-        if _SMALL_HEAP:
-            drop_idle()
         try:
-            __import__(name)
-            _loans[name] = Loan(sys.modules[name])
+            _loans[name] = Loan(load(name, -1))
         finally:
             # The loan is the only holder, and an import that ran out of memory leaves no half module.
             sys.modules.pop(name, None)
             package, _, leaf = name.rpartition(".")
-            if package in sys.modules and hasattr(sys.modules[package], leaf):
+            if hasattr(sys.modules.get(package), leaf):
                 delattr(sys.modules[package], leaf)
     return _loans[name]
+
+
+def load(name: str, collect_every: int = 3072) -> "Any":
+    """Imports for good. In a small heap, code that is placed between garbage would leave holes for good."""
+    if _SMALL_HEAP:
+        drop_idle()
+        gc.collect()
+        usual = gc.threshold()
+        gc.threshold(usual if collect_every < 0 else collect_every)
+    try:
+        __import__(name)
+    finally:
+        if _SMALL_HEAP:
+            gc.threshold(usual)
+    return sys.modules[name]
 
 
 def drop_idle() -> None:

@@ -1,11 +1,11 @@
 """One client's socket. The everyday request is served here, and every other by `routes`."""
 
 from asyncio import CancelledError
-from hashlib import sha256
+from builtins import len, type  # a builtin is otherwise looked for among all globals first
 
 from mcp_server.port import const, readable, sleep_ms, stream_of, ticks_ms, writable
 from mcp_server.protocol import answer_body
-from mcp_server.request import parse_head
+from mcp_server.request import NAMES, everyday_length, parse_head
 from mcp_server.rpc import encode
 from ondemand import borrow, drop_idle
 
@@ -30,12 +30,14 @@ _buffer = bytearray(BUFFER_BYTES)
 class Connection:
     """Also the protocol's `Peer`."""
 
+    version: "Any"
+    session: "Any"
+    mirrored_method: "Any"
+    mirrored_name: "Any"
     # Rarely set, so they stay on the class.
     dropped = 0
-    issued = b""
     question: "Any" = None
     watched = False
-    streaming = False  # the head of a reply without a length has gone out
     torn = False  # half a write has gone out, so nothing else can follow
     ident = ""
     modern = False
@@ -48,11 +50,13 @@ class Connection:
         self.task: Any = None
         self.unread: Any = b""
         self.persistent = True
+        self.issued = b""
+        self.streaming = False  # the head of a reply without a length has gone out
         self._reset()
 
     def _reset(self) -> None:
         self.line: Any = b""
-        self.headers: dict[bytes, Any] = {}
+        self.headers: list[Any] = [None] * len(NAMES)
         self.head_bytes = 0
         self.status = 200
         self.since_ms = ticks_ms()
@@ -67,9 +71,7 @@ class Connection:
                 self.timed = True
                 while not parse_head(self, _buffer, self.fill()):
                     await readable(self.sock)
-                self.version = self.headers.get(b"mcp-protocol-version")
-                self.session = self.headers.get(b"mcp-session-id")
-                length = self._everyday_length()
+                length = everyday_length(self)
                 reply: Any
                 if length > 0:
                     while len(self.unread) < length:
@@ -81,7 +83,8 @@ class Connection:
                     reply = self._route() if length else '{"status":"ok"}'
                 if type(reply) is list:
                     reply = await reply[0]
-                if type(reply) is str and length >= 0 and self._is_plain():
+                usual = length >= 0 and self.status == 200 and type(reply) is str
+                if usual and not (self.streaming or self.issued or self.listener.crowded):
                     reply = encode(reply)
                     reply = b"".join((_OK, b"%d\r\n\r\n" % len(reply), reply))
                     sent = self.stream.write(reply) or 0
@@ -97,33 +100,6 @@ class Connection:
             self.listener.connections.remove(self)
             self.stream.close()
             self.sock.close()
-
-    def _everyday_length(self) -> int:
-        """The length of a small, admitted `POST /mcp`; 0 for `GET /health`; -1 for all that needs thought."""
-        headers = self.headers
-        listener = self.listener
-        if (
-            self.status != 200
-            or b"origin" in headers
-            or b"transfer-encoding" in headers
-            or b"expect" in headers
-            or headers.get(b"connection", b"keep-alive") != b"keep-alive"
-            or not (listener.digest or headers.get(b"host") == listener.good_host)
-        ):
-            return -1
-        digits = headers.get(b"content-length")
-        if not digits:
-            return 0 if digits is None and self.line == b"GET /health HTTP/1.1" else -1
-        if self.line != b"POST /mcp HTTP/1.1" or not digits.isdigit():
-            return -1
-        # Comparing digests takes a time that says nothing of the token.
-        if listener.digest and sha256(headers.get(b"authorization", b"")).digest() != listener.digest:
-            return -1
-        length = int(digits)
-        return length if 0 < length <= listener.small_body else -1
-
-    def _is_plain(self) -> bool:
-        return self.status == 200 and not (self.streaming or self.issued or self.listener.crowded)
 
     def _route(self) -> "Any":
         with borrow("mcp_server.routes") as routes:

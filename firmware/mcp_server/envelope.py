@@ -67,11 +67,11 @@ def check_modern(peer: "Peer", method: str, params: "dict[str, Any]", meta: "dic
         return error(peer, INVALID_PARAMS, words, 400)
     mirrors = [
         ("MCP-Protocol-Version", peer.version, stated),
-        ("Mcp-Method", peer.headers.get(b"mcp-method"), method),
+        ("Mcp-Method", peer.mirrored_method, method),
     ]
     name = params.get("uri" if method == "resources/read" else "name")
     if method in ("tools/call", "prompts/get", "resources/read") and isinstance(name, str):
-        mirrors.append(("Mcp-Name", peer.headers.get(b"mcp-name"), name))
+        mirrors.append(("Mcp-Name", peer.mirrored_name, name))
     for header, given, expected in mirrors:
         plain = expected.encode()
         if given != plain and given != b"=?base64?" + b2a_base64(plain)[:-1] + b"?=":

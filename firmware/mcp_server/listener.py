@@ -27,7 +27,6 @@ _TCP_NODELAY = const(1)
 
 
 class Listener:
-    crowded = False  # a newcomer is waiting
     good_host: "Any" = None  # the last to pass the check in `routes`, so that it need not be loaded again
     large_body: "Any" = None  # the one upload that may hold over 2 KiB
 
@@ -35,13 +34,13 @@ class Listener:
         self.server = server
         self.digest = token and sha256(b"Bearer " + token.encode()).digest()
         self.names = names
+        self.crowded = False  # a newcomer is waiting
         self.max_body = max_body
         self.small_body = min(max_body, BUFFER_BYTES)
         self.connections: list[Connection] = []
 
     async def run(self, host: str, port: int) -> None:
         # Our own accept loop: asyncio's has no limit, and one MemoryError ends it.
-        drop_idle()
         sock = socket.socket()
         sweeper = asyncio.create_task(self._sweep())
         try:

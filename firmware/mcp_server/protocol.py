@@ -4,10 +4,11 @@ Only the way of a well-formed `tools/call` is resident. All else is borrowed whe
 """
 
 from asyncio import CancelledError
+from builtins import dict, len, str, type  # a builtin is otherwise looked for among all globals first
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, dumps
-from mcp_server.rpc import LEGACY, MODERN, Final, ident_of, parse, result
+from mcp_server.rpc import LEGACY, MODERN, TEXT_BLOCK, Final, ident_of, parse, result
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
         """The client of one request, as its transport shows it."""
 
         server: Server
-        headers: dict[bytes, Any]
+        mirrored_method: Any  # Mcp-Method, or None
+        mirrored_name: Any  # Mcp-Name, or None
         version: Any  # MCP-Protocol-Version, or None
         session: Any  # Mcp-Session-Id, or None
         ident: str  # the request's id as JSON, or ""
@@ -80,8 +82,8 @@ def answer(peer: "Peer", message: "Any") -> "Answer":
         tool
         and stated == MODERN
         and peer.version == b"2026-07-28"
-        and peer.headers.get(b"mcp-method") == b"tools/call"
-        and peer.headers.get(b"mcp-name") == tool.name.encode()
+        and peer.mirrored_method == b"tools/call"
+        and peer.mirrored_name == tool.name.encode()
         and type(meta.get("io.modelcontextprotocol/clientCapabilities")) is dict
     ):
         with borrow("mcp_server.envelope") as envelope:
@@ -143,6 +145,6 @@ async def _wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[s
 
 def _present(peer: "Peer", entry: "Tool", value: "Any", params: "dict[str, Any]") -> "Reply":
     if type(value) is str and len(value) < _SHORT_TEXT and entry.kind == "tools" and not entry.output:
-        return result(peer, "".join(('"content":[{"type":"text","text":', dumps(value), "}]")))
+        return result(peer, TEXT_BLOCK, dumps(value), "}]")
     with borrow("mcp_server.results") as results:
         return results.present(peer, entry, value, params)

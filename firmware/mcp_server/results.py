@@ -2,7 +2,7 @@
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, dumps
-from mcp_server.rpc import INVALID_PARAMS, compact, error, result
+from mcp_server.rpc import INVALID_PARAMS, TEXT_BLOCK, compact, error, result
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ def failed(peer: "Peer", entry: "Tool", failure: Exception) -> "Reply":
         words = f"{entry.name} failed: {type(failure).__name__}: {words}"
     words = words[:_LONGEST_CAUSE]
     if entry.kind == "tools":
-        return result(peer, '"content":[{"type":"text","text":' + dumps(words) + '}],"isError":true')
+        return result(peer, TEXT_BLOCK, dumps(words), '}],"isError":true')
     return error(peer, INVALID_PARAMS if isinstance(failure, ToolError) else _INTERNAL_ERROR, words)
 
 

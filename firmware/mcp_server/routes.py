@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from mcp_server.request import NAMES
 from mcp_server.rpc import LEGACY, refusal
 from ondemand import borrow
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def answer(request: "Connection") -> "Any":
-    headers = request.headers
+    headers = {name: value for name, value in zip(NAMES, request.headers) if value is not None}
     words = bytes(request.line).split()
     digits = headers.get(b"content-length", b"0")
     coding = headers.get(b"transfer-encoding")
@@ -33,12 +34,14 @@ def answer(request: "Connection") -> "Any":
     if path == b"/mcp/":
         path = b"/mcp"
     length = None if coding else int(digits)
-    reply = _turn_away(request, path)
+    reply = _turn_away(request, path, headers)
     if not reply:
         handlers = [handler for prefix, handler in request.server.routes if path.startswith(prefix)]
         if path == b"/mcp" and method == b"POST" or handlers:
             with borrow("mcp_server.upload") as uploads:
                 upload = uploads.Upload(request, method, path, length, keep)
+                upload.authorization = bytes(headers.get(b"authorization", b"")) or None
+                upload.expected = b"expect" in headers and request.line.endswith(b"1.1")
                 return [upload.answer() if path == b"/mcp" else upload.hand_over(handlers[0])]
     if length is not None and length <= len(request.unread):
         request.take(length)
@@ -47,9 +50,8 @@ def answer(request: "Connection") -> "Any":
     return reply or _without_body(request, method, path)
 
 
-def _turn_away(request: "Connection", path: bytes) -> "str | None":
+def _turn_away(request: "Connection", path: bytes, headers: "dict[bytes, Any]") -> "str | None":
     listener = request.listener
-    headers = request.headers
     # A web page can reach a LAN device by pointing its own name at it, so that name must be ours.
     host = headers.get(b"host")
     ours = host is not None and _is_ours(bytes(host).lower(), listener.names)

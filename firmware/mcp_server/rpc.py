@@ -1,5 +1,6 @@
 """JSON-RPC as text, in and out. A long reply is an iterator of pieces, so that it is never held whole."""
 
+from builtins import isinstance, len, str, type  # a builtin is otherwise looked for among all globals first
 from json import loads
 
 from mcp_server.port import const, dumps
@@ -18,6 +19,7 @@ INVALID_PARAMS = -32602
 META = "io.modelcontextprotocol/"
 MODERN = "2026-07-28"  # has no handshake
 LEGACY = (b"2025-11-25", b"2025-06-18", b"2025-03-26", b"2024-11-05")  # open with `initialize`
+TEXT_BLOCK = '"content":[{"type":"text","text":'
 _DEEPEST = const(16)
 
 
@@ -48,16 +50,15 @@ def encode(text: str) -> bytes:
 def ident_of(value: "Any") -> str:
     """An id or a progress token as JSON, or "" for what cannot be one."""
     kind = type(value)
-    return (
-        dumps(value) if (kind is int and -1e19 < value < 1e19) or (kind is str and len(value) <= 256) else ""
-    )
+    fits = -1e19 < value < 1e19 if kind is int else kind is str and len(value) <= 256
+    return dumps(value) if fits else ""
 
 
-def result(peer: "Peer", members: "str | Iterable[str]") -> "Reply":
-    """`members` is the result object without its braces."""
+def result(peer: "Peer", members: "str | Iterable[str]", text: str = "", after: str = "") -> "Reply":
+    """`members` is the result object without its braces. A short one may come in three parts."""
     end = peer.server.ending if peer.modern else "}}"
-    if type(members) is str:
-        return "".join(('{"jsonrpc":"2.0","id":', peer.ident, ',"result":{', members, end))
+    if isinstance(members, str):
+        return "".join(('{"jsonrpc":"2.0","id":', peer.ident, ',"result":{', members, text, after, end))
     return _in_pieces(peer.ident, members, end)
 
 

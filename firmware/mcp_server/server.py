@@ -2,11 +2,10 @@
 
 from collections import OrderedDict
 
-from mcp_server.listener import Listener
 from mcp_server.port import dumps, print_exception
 from mcp_server.registry import Registry, Tool
 from mcp_server.rpc import META
-from ondemand import borrow
+from ondemand import borrow, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,4 +84,9 @@ class Server(Registry):
         """Serves until cancelled. `names` are the device's host names, by default the server's own."""
         if token is not None and not (token and token == token.strip()):
             raise ValueError("token must be text without outer spaces, or None")
-        return Listener(self, token, names or (self.name, self.name + ".local"), max_body).run(host, port)
+        # Not at the top: registering tools has then had its RAM, and given it back.
+        return (
+            load("mcp_server.listener")
+            .Listener(self, token, names or (self.name, self.name + ".local"), max_body)
+            .run(host, port)
+        )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Client:
     """`Client(server).call("hello_world", name="Ann")` gives the result, as a client would read it."""
 
-    version = session = question = None
+    version = session = mirrored_method = mirrored_name = question = None
     modern = watched = False
     status = dropped = 0
     ident = ""
@@ -25,7 +25,6 @@ class Client:
 
     def __init__(self, server: "Server") -> None:
         self.server = server
-        self.headers: dict[bytes, Any] = {}
         self.notifications: list[dict[str, Any]] = []
 
     def call(self, tool: str, **arguments: "Any") -> "dict[str, Any]":

@@ -18,13 +18,15 @@ _LONGEST_LINE = const(512)
 class Upload:
     """A route's handler uses `method`, `path`, `authorization`, `length`, `read` and `reply`."""
 
+    authorization: "bytes | None" = None
+    expected = False  # the client waits for 100 Continue
+
     def __init__(
         self, connection: "Connection", method: bytes, path: bytes, length: "int | None", keep: bool
     ) -> None:
         self.connection = connection
         self.method = method
         self.path = path
-        self.authorization = bytes(connection.headers.get(b"authorization", b"")) or None
         self.length = self.left = length or 0
         self.chunked = length is None  # until its last chunk
         self.keep = keep
@@ -95,7 +97,8 @@ class Upload:
 
     async def _piece(self) -> "Any":
         connection = self.connection
-        if connection.headers.pop(b"expect", None) and connection.line.endswith(b"1.1"):
+        if self.expected:
+            self.expected = False
             connection.stream.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         if self.chunked and not self.left:
             await self._next_chunk()

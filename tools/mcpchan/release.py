@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mcpchan import emotions
 from mcpchan.compiler import compile_source
 from mcpchan.paths import FIRMWARE
 from mcpchan.slim import slim
@@ -22,6 +23,8 @@ def build(board: "Board") -> Files:
     """`main.py`, and under `lib/` all that goes into a release slot."""
     files = {f"lib/{path}": data for path, data in compile_modules(["app", *board.modules]).items()}
     files |= {f"lib/{path}": (FIRMWARE / path).read_bytes() for path in board.assets}
+    if "lib/robot/face.mpy" in files:
+        files["lib/robot/emotions.bin"] = emotions.pack()
     files["lib/board.json"] = json.dumps(board.config, separators=(",", ":"), sort_keys=True).encode()
     files["main.py"] = (FIRMWARE / "main.py").read_bytes()
     return files
