@@ -135,12 +135,12 @@ async def write(
         drawing[0], drawing[2] = left, width
     drawing += (QUAD + _WHITE, tail, tip, tail + 7 * zoom, top, tail, top, tail, tip)
     drawing += rounded(_WHITE, left, top, width, bottom - zoom - top, 4 * zoom) + (below or [])
+    face.show(drawing)  # lets go of the page before, so that two are never in memory at once
     for row, line in enumerate(page):
         bitmap = await text.render(data, line, zoom)
         if face.turn != turn:
             return
         x = middle - line[2] * zoom // 2 if rows == 1 else left + _PADDING * zoom
-        # Line by line, so that two whole pages are never in memory at once.
         drawing = drawing + [BITMAP, x, top + (2 + row * _LINE) * zoom, bitmap, _PAPER]
         face.show(drawing)
 

@@ -40,8 +40,8 @@ _SHUT = const(6)  # from an open eye to the same eye shut
 _TICK_MS = const(60)
 _RETRY_MS = const(1000)
 _DIM_AFTER_MS = const(120_000)
-_BREATH = b"\0\0\1\2\3\4\4\3\2\1"  # half a second each
-_CHATTER = b"\2\3\1\0\2\1\3\2\0\1"
+_BREATH = const(b"\0\0\1\2\3\4\4\3\2\1")  # half a second each
+_CHATTER = const(b"\2\3\1\0\2\1\3\2\0\1")
 
 
 class Face:
@@ -132,11 +132,7 @@ class Face:
             try:
                 if blink <= -2:
                     blink = 36 + getrandbits(5)
-                if self.expiry is not None and self.mouth is None and ticks_diff(ticks_ms(), self.expiry) > 0:
-                    self.hold(NOTHING)
-                while not self._look:
-                    await self._dress()
-                self._pose(self._look, tick, blink <= 0)
+                self._pose(tick, blink <= 0)
                 while self.canvas.paint():
                     await asyncio.sleep_ms(0)
                 if self._woken is not None and ticks_diff(ticks_ms(), self._woken) > _DIM_AFTER_MS:
@@ -155,16 +151,16 @@ class Face:
             blink -= 1
             await asyncio.sleep_ms(_TICK_MS)
 
-    async def _dress(self) -> None:
-        screen, balloon = self.canvas.screen, self.canvas.layers[_BALLOON]
-        self._look = []  # a change that comes meanwhile makes this None again
-        with borrow("robot.emotions") as emotions:
-            look = await emotions.look(self.emotion, screen.width, balloon[1] if balloon else screen.height)
-        if self._look is not None:
-            self._look = look
-
-    def _pose(self, look: "list[Drawing | None]", tick: int, blinking: bool) -> None:
+    def _pose(self, tick: int, blinking: bool) -> None:
         canvas = self.canvas
+        if self.expiry is not None and self.mouth is None and ticks_diff(ticks_ms(), self.expiry) > 0:
+            self.hold(NOTHING)
+        look = self._look
+        if not look:
+            balloon = canvas.layers[_BALLOON]
+            room = balloon[1] if balloon else canvas.screen.height
+            with borrow("robot.emotions") as emotions:
+                look = self._look = emotions.look(EMOTIONS.index(self.emotion), canvas.screen.width, room)
         rise = _BREATH[tick // 8] - 2
         if canvas.screen.mono:
             rise //= 2

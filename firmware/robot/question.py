@@ -92,11 +92,11 @@ async def _put(
             face.hold(NOTHING)
 
 
-async def _show(face: "Face", question: bytes, labels: "list[bytes]", over_buttons: bool) -> "list[Area]":
+async def _show(face: "Face", question: bytes, labels: "list[bytes]", has_buttons: bool) -> "list[Area]":
     screen = face.canvas.screen
     with borrow("robot.balloon") as balloon, borrow("robot.text") as text:
         spacing = balloon.zoom_of(screen)
-        labels, areas, zoom = _arrange(text, screen, labels, spacing, over_buttons)
+        labels, areas, zoom = _arrange(text, screen, labels, spacing, has_buttons)
         bottom = areas[0][1]
         shapes: "list[Any]" = []
         for label, (x, y, width, height) in zip(labels, areas):
@@ -115,18 +115,18 @@ async def _show(face: "Face", question: bytes, labels: "list[bytes]", over_butto
 
 
 def _arrange(
-    text: "Any", screen: "Any", labels: "list[bytes]", largest_zoom: int, over_buttons: bool
+    text: "Any", screen: "Any", labels: "list[bytes]", spacing: int, has_buttons: bool
 ) -> "tuple[list[bytes], list[Area], int]":
     """Side by side if the labels fit, else stacked, and in small type only if they must be.
 
     Side by side, each stands over its button. Stacked, each names it.
     """
     count = len(labels)
-    for zoom in range(largest_zoom, 0, -1):
-        for columns in (3 if over_buttons else count, 1):
+    for zoom in range(spacing, 0, -1):
+        for columns in (3 if has_buttons else count, 1):
             width = screen.width // columns
-            room = (width - 4 * largest_zoom) // zoom - 1
-            lettered = over_buttons and columns == 1
+            room = (width - 4 * spacing) // zoom - 1
+            lettered = has_buttons and columns == 1
             shown = [b"%c: " % (65 + n) + labels[n] for n in range(count)] if lettered else labels
             if all(next(text.lines(label, room), (0, 0, 0))[1] == len(label) for label in shown):
                 rows = -(-count // columns)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CHUNK_BYTES = const(256)
 _SHORTEST_MATCH = const(3)
 _ADLER_MODULUS = const(65521)
-_REVERSED_NIBBLES = b"\x00\x08\x04\x0c\x02\x0a\x06\x0e\x01\x09\x05\x0d\x03\x0b\x07\x0f"
+_REVERSED_NIBBLES = const(b"\x00\x08\x04\x0c\x02\x0a\x06\x0e\x01\x09\x05\x0d\x03\x0b\x07\x0f")
 
 
 class Deflater:
@@ -129,7 +129,7 @@ def _chunk(kind: bytes, data: bytes | bytearray) -> bytes:
     return pack(">I", len(data)) + kind + data + pack(">I", crc32(data, crc32(kind)))
 
 
-def _rgb(swapped: int) -> bytes:
-    color = (swapped & 255) << 8 | swapped >> 8
+def _rgb(color: int) -> bytes:
+    color = (color & 255) << 8 | color >> 8  # COLORS has the bytes swapped
     red, green, blue = color >> 11, color >> 5 & 63, color & 31
     return bytes((red * 255 // 31, green * 255 // 63, blue * 255 // 31))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from robot import Robot
 
-_SOURCES = ("touch", "buttons", "head_sensor")
+_SOURCES = const(("touch", "buttons", "head_sensor"))
 _TOUCH = const(0)
 _BUTTONS = const(1)
 _POLL_MS = const(30)

@@ -150,7 +150,7 @@ def test_a_bus_error_is_reported_and_the_picture_mends_afterwards(play):
         await sleep(1500)
         return error, robot.faults, await rig.picture()
     """)
-    assert error.startswith("error: face failed with OSError")
+    assert error.startswith("error: face") and "check its cables" in error
     assert faults_after == {}
     red, green, _ = picture.getpixel((281, 78))  # the heart
     assert red > 200 > green

@@ -18,11 +18,14 @@ SHUT = LEFT_SHUT + RIGHT_SHUT
 BROWS = EYES + SHUT  # what a blink leaves as it is
 
 # Each drawing's (0, 0). The left eye is mirrored, so +x is outwards for both.
-ORIGINS = [(0, 12), (121, -42), (-70, -22), (70, -22), *[(0, 32)] * 4, (-70, -22), (70, -22)]
+ORIGINS = [(0, 17), (121, -42), (-70, -22), (70, -22), *[(0, 32)] * 4, (-70, -22), (70, -22)]
 
 
 class Pen:
-    """Adds each shape to all the drawings in `parts`. Ovals and bars are given by centre and radii."""
+    """Adds each shape to all the drawings in `parts`. Ovals and bars are given by centre and radii.
+
+    Black erases. It needs a few pixels to spare, or rounding leaves slivers on a small screen.
+    """
 
     def __init__(self) -> None:
         self.parts: list[int] = []
@@ -103,10 +106,10 @@ def happy(pen: Pen) -> None:
     pen.parts = BROWS
     pen.oval(WHITE, 0, 5, 18, 18)
     pen.oval(BLACK, 0, 7, 12, 13)
-    pen.bar(BLACK, 0, 16, 19, 9)
+    pen.bar(BLACK, 0, 18, 22, 11)
     pen.parts = MOUTH
     pen.oval(WHITE, 0, -6, 36, 30)
-    pen.bar(BLACK, 0, -23, 37, 15)
+    pen.bar(BLACK, 0, -25, 41, 17)
     pen.oval(CORAL, 0, 13, 15, 7)
     pen.parts = MARK
     pen.oval(CORAL, -8, -6, 9, 9)
@@ -118,7 +121,7 @@ def angry(pen: Pen) -> None:
     blink(pen)
     pen.parts = EYES
     pen.oval(WHITE, 0, 2, 14, 14)
-    pen.quad(BLACK, -16, -14, 16, -14, 16, -12, -16, 2)
+    pen.quad(BLACK, -18, -17, 18, -17, 18, -13, -18, 3)
     pen.parts = BROWS
     pen.line(WHITE, 3, -24, -4, 20, -24)
     pen.parts = MOUTH
@@ -133,13 +136,12 @@ def sad(pen: Pen) -> None:
     blink(pen)
     pen.parts = EYES
     pen.oval(WHITE, 0, 2, 13, 13)
-    pen.oval(BLACK, -4, -2, 3, 3)
     pen.parts = BROWS
     pen.line(WHITE, 2, -14, -31, 22, -15)
     pen.parts = MOUTH
     pen.oval(WHITE, 0, 14, 28, 20)
     pen.oval(BLACK, 0, 18, 24, 17)
-    pen.bar(BLACK, 0, 23, 29, 12)
+    pen.bar(BLACK, 0, 26, 33, 15)
     pen.parts = MARK
     drop(pen, -40, 62, 8)
 
@@ -147,7 +149,7 @@ def sad(pen: Pen) -> None:
 def sleepy(pen: Pen) -> None:
     pen.parts = BROWS
     pen.oval(WHITE, 0, 2, 19, 12)
-    pen.oval(BLACK, 0, -4, 20, 12)
+    pen.oval(BLACK, 0, -6, 21, 13)
     pen.parts = MOUTH
     pen.oval(WHITE, 0, 2, 10, 12)
     pen.oval(BLACK, 0, 2, 5, 7)
@@ -160,7 +162,7 @@ def doubtful(pen: Pen) -> None:
     blink(pen)
     pen.parts = LEFT
     pen.oval(WHITE, 0, 0, 12, 12)
-    pen.bar(BLACK, 0, -8, 13, 6)
+    pen.bar(BLACK, 0, -10, 15, 8)
     pen.parts = LEFT + LEFT_SHUT
     pen.bar(WHITE, 0, -10, 19, 2)
     pen.parts = RIGHT
@@ -194,7 +196,7 @@ def hot(pen: Pen) -> None:
     blush(pen, CORAL)
     pen.parts = EYES
     pen.oval(WHITE, 0, 0, 13, 13)
-    pen.quad(BLACK, -15, -14, 15, -14, 15, 0, -15, -6)
+    pen.quad(BLACK, -17, -18, 17, -18, 17, 0, -17, -6)
     pen.line(WHITE, 2, -17, -6, 19, 1)
     pen.parts = MOUTH
     pen.oval(WHITE, 0, -2, 32, 12)
