@@ -44,7 +44,7 @@ def boot(system: "System") -> "asyncio.Task[None]":
         asyncio.create_task(assemble.start(robot, board, settings, not system.crashes))
     del assemble
     with borrow("app.mod_loader") as mod_loader:
-        mod_loader.load_all(system, board["mods"], settings["mods"])
+        mod_loader.load_all(system, board, settings["mods"])
     return asyncio.create_task(
         server.serve(
             host="0.0.0.0",

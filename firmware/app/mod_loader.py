@@ -8,12 +8,19 @@ from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from app.system import System
 
 
-def load_all(system: "System", built_in: "list[str]", switches: "dict[str, bool]") -> None:
+def load_all(system: "System", board: "dict[str, Any]", switches: "dict[str, bool]") -> None:
     sys.path.append("/mcpchan")
-    modules = ["mods." + name for name in built_in]
+    if not board["psram"]:
+        from app.shelf import Shelf
+
+        shelf = system.server.tools = Shelf()
+        shelf.robot = system.robot
+    modules = ["mods." + name for name in board["mods"]]
     if system.safe_mode:
         system.log("safe mode: the owner's mods are off. Run mcpchan logs")
     else:
@@ -23,6 +30,18 @@ def load_all(system: "System", built_in: "list[str]", switches: "dict[str, bool]
             failure = load(system, module, module)
             if failure:
                 system.mods[module] = failure.split("\n")[-1]
+            elif module.startswith("mods.") and not board["psram"]:
+                _shelve(system, module)
+
+
+def _shelve(system: "System", module: str) -> None:
+    scope: Any = system.mods.pop(module)
+    tools: Any = system.server.tools
+    while scope.entries:
+        entry = scope.entries.pop()
+        # `stop` stays: it has to work when there is no memory left to load anything.
+        if entry.kind == "tools" and entry.name != "stop":
+            tools[entry.name] = module
 
 
 def installed() -> "list[str]":

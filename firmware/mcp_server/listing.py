@@ -18,27 +18,25 @@ def page(peer: "Peer", method: str, cursor: "Any") -> "Reply":
     templates = "templates" in method
     if templates:
         key = "resourceTemplates"
-    entries = [entry for entry in getattr(server, kind).values() if ("{" in entry.uri) == templates]
-    start = 0
-    if cursor is not None:
-        # A cursor names the entry to go on with, so none is skipped when an earlier one is removed.
-        keys = [entry.uri or entry.name for entry in entries]
-        if cursor not in keys:
-            return error(peer, INVALID_PARAMS, "Invalid cursor: list again from the start")
-        start = keys.index(cursor)
+    table = getattr(server, kind)
+    names = [name for name in table if ("{" in name) == templates]
+    # A cursor names the entry to go on with, so none is skipped when an earlier one is removed.
+    if cursor is not None and cursor not in names:
+        return error(peer, INVALID_PARAMS, "Invalid cursor: list again from the start")
+    start = 0 if cursor is None else names.index(cursor)
     end = start + server.page_size
     tail = "]"
-    if end < len(entries):
-        tail += ',"nextCursor":' + compact(entries[end].uri or entries[end].name)
+    if end < len(names):
+        tail += ',"nextCursor":' + compact(names[end])
     if peer.modern:
         tail += ',"ttlMs":0,"cacheScope":"private"'  # the lists change at run time
-    return result(peer, _members(key, entries[start:end], tail, server.closed_world))
+    return result(peer, _members(key, map(table.get, names[start:end]), tail, server.closed_world))
 
 
-def _members(key: str, entries: "list[Tool]", tail: str, closed_world: bool) -> "Iterator[str]":
+def _members(key: str, entries: "Iterator[Tool | None]", tail: str, closed_world: bool) -> "Iterator[str]":
     yield f'"{key}":['
     with borrow("mcp_server.schema") as schema:
-        for index, entry in enumerate(entries):
+        for index, entry in enumerate(filter(None, entries)):  # one may go while the list is being sent
             described: dict[str, Any] = {"name": entry.name, "description": entry.description}
             if entry.title:
                 described["title"] = entry.title

@@ -1,0 +1,41 @@
+"""The server's table of tools on a robot without PSRAM. A built-in tool stays on flash between calls.
+
+Its place in the table holds its mod's name, and asking for it runs that mod's `setup` again. So a
+built-in mod's `setup` only declares: it starts no task and keeps no state.
+"""
+
+from collections import OrderedDict
+
+from mcp_server.registry import Registry
+from ondemand import borrow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from mcp_server import Tool
+    from robot import Robot
+
+
+class Shelf(OrderedDict):
+    robot: "Robot"
+
+    def get(self, name: str) -> "Tool | None":  # type: ignore[override]
+        entry: Any = self[name] if name in self else None  # noqa: SIM401
+        if isinstance(entry, str):
+            picker = _Picker(name)
+            with borrow(entry) as mod:
+                mod.setup(picker, self.robot)
+            return picker.found
+        return entry
+
+
+class _Picker(Registry):
+    found: "Tool | None" = None
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def add_tool(self, tool: "Tool") -> None:
+        if tool.name == self.name and tool.kind == "tools":
+            self.found = tool
