@@ -9,34 +9,49 @@ if TYPE_CHECKING:
 
     from mcp_server.scope import Scope
 
+# Named here as well as in robot/gestures.py, so that declaring `stop` never has to load that.
+GESTURES = ("nod", "shake", "tilt_up", "bow", "look_left", "look_right", "look_around")
+
 
 def setup(server: "Scope", robot: "Any") -> None:
     server.instructions = (
-        "This is a small desk robot that the user can see and hear. Use it to react, not to carry "
-        "long answers. To do several things, send one perform instead of several calls. Keep messages "
-        "to a sentence or two. Angles and speeds are made safe for you. If a part fails, tell the user "
-        "what the error says to check; do not retry in a loop."
+        "This is a small desk robot that the user can see. Use it to react, not to carry long answers. "
+        "To do several things, send one perform instead of several calls. Keep messages to a sentence "
+        "or two. Angles and speeds are made safe for you. If a part fails, tell the user what the error "
+        "says to check; do not retry in a loop."
     )
+    fields = []
 
     if robot.face:
+        from robot.face import EMOTION_ALIASES, EMOTIONS
+
+        fields.append(Param("emotion", "string", "", None, enum=EMOTIONS, aliases=EMOTION_ALIASES))
+        fields.append(Param("message", "string", "As say_message", None, 1, 300))
+        aloud = "speaks it aloud" if robot.voice and robot.voice.can_speak else "without sound"
 
         @server.tool(
-            "Shows a short English or Japanese message in a balloon, {}, and returns at its end.".format(
-                "speaks it aloud" if robot.voice and robot.voice.can_speak else "without sound"
-            ),
+            f"Shows a short English or Japanese message in a balloon, {aloud}, and returns at its end.",
             Param("message", "string", minimum=1, maximum=300),
         )
         async def say_message(message: str) -> str:
             with borrow("robot.scene") as scene:
                 return await scene.play(robot, [{"message": message}], None)
 
-    with borrow("mods.stage_steps") as declared:
-        steps = declared.steps(robot)
+    if robot.head:
+        fields.append(Param("gesture", "string", "Starts and ends at the step's pose", None, enum=GESTURES))
+        for name, span in (("yaw", robot.head.yaw_range), ("pitch", robot.head.pitch_range)):
+            fields.append(Param(name, "number", "As move_head, {:g} to {:g}".format(*span), None))
+    if robot.lights:
+        fields.append(Param("color", "string", "As set_leds", None))
+    if robot.voice:
+        fields.append(Param("sound", "string", "As play_sound", None))
+    fields.append(Param("duration_ms", "integer", "Least time for the step; alone, a pause", None, 0, 10000))
+    step = Param("", "object", properties=fields)
 
     @server.tool(
-        "Plays a scene in one call. Steps run in order; the fields of a step happen together, "
+        "Plays a scene of up to 30 s in one call. Steps run in order; the fields of a step happen together, "
         "and it ends when all are done. Emotion, color and pose stay afterwards.",
-        steps,
+        Param("steps", "array", minimum=1, maximum=robot.stage.max_steps, items=step),
         context=True,
     )
     async def perform(call: "Any", steps: "list[dict[str, Any]]") -> str:

@@ -22,7 +22,7 @@ _POWER_OFF_MS = const(500)
 _MEND_MS = const(1000)
 _REST_MS_PER_DEG = const(40)
 _AFTER_STALL_MS = const(1000)
-_LONGEST_CHASE_STEPS = const(150)
+_LONGEST_CHASE_STEPS = const(75)
 
 
 class Stall(PartError):

@@ -4,19 +4,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from robot.head import Head, Move
 
-# A name, its axis (0 yaw, 1 pitch), the milliseconds of each swing, and the offsets in degrees.
+# The axis (0 yaw, 1 pitch), the milliseconds of each swing, and the offsets in degrees.
 # An offset that is given twice is a pause.
-_GESTURES = (
-    ("nod", 1, 220, (-12, 4, -12)),
-    ("shake", 0, 280, (-15, 15, -15, 15)),
-    ("tilt_up", 1, 500, (20, 20)),
-    ("bow", 1, 600, (-20, -20)),
-    ("look_left", 0, 500, (-35, -35)),
-    ("look_right", 0, 500, (35, 35)),
-    ("look_around", 0, 700, (-40, -40, 40, 40)),
-)
-
-NAMES = tuple(gesture[0] for gesture in _GESTURES)
+_GESTURES = {
+    "nod": (1, 220, (-12, 4, -12)),
+    "shake": (0, 280, (-15, 15, -15, 15)),
+    "tilt_up": (1, 500, (20, 20)),
+    "bow": (1, 600, (-20, -20)),
+    "look_left": (0, 500, (-35, -35)),
+    "look_right": (0, 500, (35, 35)),
+    "look_around": (0, 700, (-40, -40, 40, 40)),
+}
 
 
 def fit(offsets: "tuple[int, ...]", start: float, low: float, high: float) -> "list[float]":
@@ -31,7 +29,7 @@ def fit(offsets: "tuple[int, ...]", start: float, low: float, high: float) -> "l
 
 async def play(head: "Head", name: str) -> "Move":
     """Ends where it began, unless another move takes over."""
-    _, axis, swing_ms, offsets = _GESTURES[NAMES.index(name)]
+    axis, swing_ms, offsets = _GESTURES[name]
     move = await head.move()
     low, high = (head.yaw_range, head.pitch_range)[axis]
     for angle in fit(offsets, move.goal_deg[axis], low, high):

@@ -29,8 +29,8 @@ class Move:
     """`outcome` ends as "arrived", "replaced" or "stopped". `notes` say where it differs from the request."""
 
     def __init__(self, angles: "tuple[float | None, float | None]", duration_ms: "float | None") -> None:
-        self._angles = angles
-        self._duration_ms = duration_ms
+        self.angles = angles
+        self.duration_ms = duration_ms
         self.goal_deg: list[float] = []  # yaw and pitch, once the move is planned
         self.notes: list[str] = []
         self.outcome: str | Exception | None = None
@@ -143,7 +143,7 @@ class Head:
     async def _glide(self, move: Move) -> None:
         # Progress is counted in steps, not read from the clock: a blocked loop delays a move, and
         # never makes it jump.
-        steps = self._plan(move, move._duration_ms, move.notes)
+        steps = self._plan(move, move.duration_ms, move.notes)
         step = 0
         resumed = False
         while self._move is move:
@@ -166,7 +166,7 @@ class Head:
 
     def _plan(self, move: Move, duration_ms: "float | None", notes: "list[str]") -> int:
         fewest = 1
-        for axis, degrees in zip(self._axes, move._angles):
+        for axis, degrees in zip(self._axes, move.angles):
             fewest = max(fewest, axis.aim(degrees))
             low, high = axis.range_deg
             if degrees is not None and not low <= degrees <= high:

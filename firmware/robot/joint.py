@@ -17,6 +17,7 @@ _LOAD_RISE = const(150)
 _STRAINED_HIT = const(3)
 _STALL_SCORE = const(6)
 
+_LEASH_DEG = const(25)
 _NEAR_END_DEG = const(20)
 _CLEARANCE_DEG = const(2)
 
@@ -50,6 +51,14 @@ class Joint(Axis):
         self.goal = self.seen = self.sent = self._first_seen = reading
         self.caught_up = True
         self._load = self._score = 0
+
+    def advance(self, left: int) -> None:
+        """The goal waits for a servo that is held back, which would else make up the distance at full speed."""
+        super().advance(left)
+        ahead = self.goal - self.seen
+        if ahead * self.speed > 0 and abs(ahead) * 360 > _LEASH_DEG * abs(self.per_turn):
+            self.goal -= self.speed
+            self.speed = 0
 
     def stalled(self, reading: int, load: int) -> bool:
         """Takes one sample of a driven servo, about every 40 ms."""

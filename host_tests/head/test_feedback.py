@@ -156,10 +156,24 @@ async def test_a_hand_that_holds_the_head_sets_no_limit(rig):
 
 
 @on_rig
-async def test_a_slow_servo_is_waited_for(rig):
+async def test_the_goal_waits_for_a_servo_that_is_held_back(rig):
     head = await rig.kit()
-    rig.yaw.per_ms = 0.2
-    assert (await head.move(90, None, 0)).outcome == "arrived" and rig.yaw.position >= 757
+    rig.yaw.per_ms = 0.1
+    task = rig.spawn(head.move(90, None, 0))
+    while not task.done():
+        await rig.sleep(20)
+        assert rig.yaw.goal - rig.yaw.position <= 25 * 3.2
+    assert (await task).outcome == "arrived" and rig.yaw.position >= 757
+
+
+@on_rig
+async def test_a_servo_that_is_shaken_and_gets_nowhere_counts_as_stalled(rig):
+    head = await rig.kit()
+    task = rig.spawn(rig.error(head.move(90)))
+    while not task.done():
+        rig.yaw.stops = (471 + rig.clock.ms() // 10 % 7 * 2,) * 2
+        await rig.sleep(10)
+    assert "yaw servo stalled" in await task and rig.clock.ms() < 2500
 
 
 @on_rig

@@ -10,10 +10,11 @@ from support.on_rig import on_rig
 )
 @on_rig
 async def test_every_gesture_shows_from_every_corner_and_ends_where_it_began(rig, board, per_deg):
+    from mods.stage import GESTURES
     from robot import gestures
 
     head = await rig.start(board)
-    for name in gestures.NAMES:
+    for name in GESTURES:
         servo = rig.pitch if name in ("nod", "tilt_up", "bow") else rig.yaw
         for corner in (-999, 999):
             await head.move(corner, corner)

@@ -16,6 +16,7 @@ MODULES = (
     "drivers.scs0009",
     "drivers.sg90",
     "drivers.xl330",
+    "mods.stage",
     "robot.bus_head",
     "robot.kit_zeros",
     "robot.scene",
