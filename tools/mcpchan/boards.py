@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcpchan.errors import UserError
 from mcpchan.hardware import pins, stops
-from mcpchan.hardware.keys import Key, Table, as_table, checked, flag, suggestion
+from mcpchan.hardware.keys import Key, Table, as_table, checked, combined, flag, suggestion
 from mcpchan.hardware.parts import NAMES, checked_parts, drivers_of
 from mcpchan.paths import BOARDS
 
@@ -122,16 +122,7 @@ def _overridden(parts: Table, overrides: object) -> Table:
         for key in ("driver", "kit"):
             if key in parts[name] and as_table(change, name).get(key, parts[name][key]) != parts[name][key]:
                 raise UserError(f"{name}.{key} cannot be set here: copy the board file and change it there")
-    return _merged(parts, changes)
-
-
-def _merged(table: Table, changes: Table) -> Table:
-    nested = {
-        key: _merged(table[key], change)
-        for key, change in changes.items()
-        if isinstance(change, dict) and isinstance(table.get(key), dict)
-    }
-    return table | changes | nested
+    return combined(parts, changes)
 
 
 def _modules(parts: Table) -> list[str]:

@@ -85,3 +85,13 @@ def checked(given: object, keys: Keys, path: str) -> Table:
         elif key.default is not None:
             result[name] = key.default
     return result
+
+
+def combined(table: Table, changes: Table) -> Table:
+    """`changes` laid over `table`, at every depth."""
+    nested = {
+        key: combined(table[key], change)
+        for key, change in changes.items()
+        if isinstance(change, dict) and isinstance(table.get(key), dict)
+    }
+    return table | changes | nested
