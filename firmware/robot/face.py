@@ -96,9 +96,14 @@ class Face:
     async def _announce(self, text: str, ms: int | None) -> None:
         while (self.showing and self.expiry is None) or not hasattr(self, "canvas"):
             await asyncio.sleep_ms(_TICK_MS)
-        with borrow("robot.balloon") as balloon:
-            await balloon.announce(self, text, ms)
-        self._notice = None  # a finished task would keep the borrowed code in memory
+        try:
+            with borrow("robot.balloon") as balloon:
+                await balloon.announce(self, text, ms)
+            self._notice = None  # a finished task would keep the borrowed code in memory
+        except MemoryError:
+            await asyncio.sleep_ms(_RETRY_MS)
+            self._notice = None
+            self.notice(text, ms)
 
     def clear(self) -> None:
         """Takes away a message, and leaves a notice or a question alone."""

@@ -113,6 +113,18 @@ def test_a_notice_waits_for_a_message_and_goes_when_its_time_is_up(play):
     assert visible == [True, False]
 
 
+def test_a_notice_that_ran_out_of_memory_is_shown_later(play):
+    lines = play(f"""{RECORD_LINES}
+        text.render = lambda *line: bytearray(1 << 28)
+        face.notice("No Wi-Fi")
+        await sleep(1500)
+        text.render = record
+        await sleep(1500)
+        return shown
+    """)
+    assert lines == ["No Wi-Fi"]
+
+
 def test_clearing_the_notice_leaves_a_message_alone(play):
     assert play("""
         face.notice("No Wi-Fi")
