@@ -30,7 +30,7 @@ def wait_until(predicate, timeout_s=20, interval_s=0.03):
 
 
 class Twin:
-    """A context manager. It waits for /health unless it is `blank` or `wait` is false, and fails on a violation.
+    """Waits for /health, unless it is `blank` or `wait` is false. On exit it fails on a violation.
 
     `faults` is a body for POST /fault that holds from the first boot.
     """

@@ -1,6 +1,7 @@
 """`mcpchan sim`"""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ _HEAP_KIB, _HEAP_WITH_PSRAM_KIB = 120, 384
 
 
 def _port_option(help: str) -> typer.models.OptionInfo:
-    return typer.Option(min=0, max=65535, metavar="PORT", help=f"{help}; 0 picks a free one")
+    return typer.Option(min=0, max=65535, metavar="N", help=f"{help}; 0 picks a free one")
 
 
 def command(
@@ -53,10 +54,10 @@ def command(
     body = wiring.build(Journal(), described.hardware, variant or ())
     ports = Ports(port, view_port, serial_port)
 
-    stored = layout.default_settings(token=token) | {"port": ports.mcp, "calibration": body.calibration}
-    stored = settings.patched(stored, changes)
-    if stored["token"] is not None and not (str(stored["token"]).isascii() and str(stored["token"]).split()):
-        raise UserError("the token must be ASCII and not empty, to fit an HTTP header")
+    own: layout.Settings = {"port": ports.mcp, "calibration": body.calibration}
+    stored = settings.patched(layout.default_settings(token=token) | own, changes)
+    if stored["token"] is not None and not re.fullmatch("[!-~]([ -~]*[!-~])?", str(stored["token"])):
+        raise UserError("a token is printable ASCII with no space at either end, to fit an HTTP header")
     Simulation(
         board=described.name,
         body=body,

@@ -47,6 +47,13 @@ class Console:
         self._impatience: asyncio.TimerHandle | None = None
         asyncio.get_running_loop().add_reader(self._from_stdout, self.flush)
 
+    def close(self) -> None:
+        self.flush()
+        self._forget_interrupt()
+        asyncio.get_running_loop().remove_reader(self._from_stdout)
+        for fd in self.stdin, self._to_stdin, self._from_stdout, self.stdout, self.notices, self._to_notices:
+            os.close(fd)
+
     def restart(self, soft: bool) -> None:
         self.flush()
         self._forget_interrupt()

@@ -103,7 +103,9 @@ def _on_head(robot: Robot, name: str, value: object) -> bool:
             bus.servos[0].endless = True
         case "echo", bool(echo) if bus:
             bus.echo = echo
-        case "pose", [int(yaw_deg) | float(yaw_deg), int(pitch_deg) | float(pitch_deg)]:
+        case "pose", [int(yaw_deg) | float(yaw_deg), int(pitch_deg) | float(pitch_deg)] if (
+            abs(yaw_deg) <= 180 and abs(pitch_deg) <= 180
+        ):
             body.yaw.place(yaw_deg)
             body.pitch.place(pitch_deg)
         case _:

@@ -7,34 +7,42 @@ from pathlib import Path
 from mcpchan import release, toolchain
 from mcpchan.compiler import compile_source
 from mcpchan.errors import UserError
+from mcpchan.twin.body import Module
 
-# asyncio comes first: it must keep the unix port's ticks, which its C half uses, and the firmware pays for it.
+# asyncio comes first: it must keep the unix ticks that its C half uses, and the firmware pays for it.
 _FIRST_RUN = """
 import asyncio, gc, sys
 gc.collect()
 before = gc.mem_alloc()
 import port.boot
+port.boot.names.start_pool(int(sys.argv[3]))
 gc.collect()
 print(gc.mem_alloc() - before)
 import port.factory
 port.factory.install(sys.argv[1], sys.argv[2])
 """
-_BOOT = "import asyncio, port.boot; port.boot.run()"
+# Frequent collections pack the stand-ins tightly, so that the firmware finds its heap in one piece.
+_BOOT = "import gc; gc.threshold(2048); import asyncio, port.boot; port.boot.run()"
+# A pool of 1,280 names. The firmware pays this much, as it would for the pools of 10 to 640 on a bare
+# interpreter. Where there is PSRAM the real heap would grow, so there it gets one of twice the size.
+_NAME_POOL_BYTES = 1280 * 11
 
 
 class Interpreter:
-    def __init__(self, folder: Path, files: release.Files, flash_bytes: int, heap_kib: int) -> None:
+    def __init__(self, folder: Path, files: release.Files, module: Module, heap_kib: int) -> None:
         """`folder` is an empty scratch folder, and `files` is what the flash holds at first."""
         self._program = toolchain.micropython()
         self._environment = {"MICROPYPATH": f".frozen:{folder}", "TZ": "UTC", "PATH": os.defpath}
         self.image = folder / "flash.img"
         with self.image.open("wb") as image:
-            image.truncate(flash_bytes)
+            image.truncate((module.flash_mib - 2) << 20)  # the first 2 MiB hold MicroPython itself
         release.write(_compiled_port(), folder)
         (folder / "files").mkdir()
         release.write(files, folder / "files")
+        self._pool_bytes = str(_NAME_POOL_BYTES * (2 if module.psram else 1))
+        arguments = [str(self.image), str(folder / "files"), self._pool_bytes]
         first = subprocess.run(
-            [self._program, "-X", "heapsize=8m", "-c", _FIRST_RUN, self.image, folder / "files"],
+            [self._program, "-X", "heapsize=8m", "-c", _FIRST_RUN, *arguments],
             env=self._environment,
             cwd=folder,
             capture_output=True,
@@ -42,14 +50,14 @@ class Interpreter:
         )
         if first.returncode:
             raise UserError(f"could not fill the simulated flash:\n{first.stdout}{first.stderr}")
-        self.port_bytes = int(first.stdout)
+        self.port_bytes = int(first.stdout) - _NAME_POOL_BYTES
         # The collector's own tables take 3 bits for each block of 32 bytes.
         self._heap_bytes = heap_kib * 1024 + self.port_bytes * 259 // 256
 
     def start(self, link_fds: tuple[int, ...], stdin: int, stdout: int) -> subprocess.Popen[bytes]:
-        arguments = ["-X", f"heapsize={self._heap_bytes}", "-c", _BOOT, *map(str, link_fds), str(self.image)]
+        numbers = map(str, (*link_fds, self._pool_bytes, self.port_bytes))
         return subprocess.Popen(
-            [self._program, *arguments],
+            [self._program, "-X", f"heapsize={self._heap_bytes}", "-c", _BOOT, str(self.image), *numbers],
             env=self._environment,
             cwd=self.image.parent,
             stdin=stdin,

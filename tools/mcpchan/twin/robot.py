@@ -1,4 +1,4 @@
-"""The simulated robot as a whole: a body, an ESP32 in it, and the interpreter that is started at each reset."""
+"""The simulated robot: a body, an ESP32 in it, and the interpreter that is started at each reset."""
 
 import asyncio
 import os
@@ -56,7 +56,9 @@ class Robot:
                 await self._check()
         finally:
             self._halt()
-            self.console.flush()
+            self.console.close()
+            self.flash.close()
+            self.lan.close()
 
     def catch_up(self) -> None:
         """Brings the models to the present, before anyone looks at them or touches them."""

@@ -51,17 +51,15 @@ class Simulation:
 
     def run(self) -> None:
         """Until Ctrl-C, SIGTERM or SIGHUP."""
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the loop runs
         with tempfile.TemporaryDirectory(prefix="mcpchan-sim-") as folder:
-            asyncio.run(self._run(Path(folder)))
+            asyncio.run(self._run(Interpreter(Path(folder), self.flash, self.body.module, self.heap_kib)))
 
-    async def _run(self, folder: Path) -> None:
+    async def _run(self, interpreter: Interpreter) -> None:
         loop, stopped = asyncio.get_running_loop(), asyncio.Event()
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             loop.add_signal_handler(number, stopped.set)
-        filesystem_bytes = (self.body.module.flash_mib - 2) << 20
-        robot = Robot(
-            self.body, Interpreter(folder, self.flash, filesystem_bytes, self.heap_kib), self.ports.mcp
-        )
+        robot = Robot(self.body, interpreter, self.ports.mcp)
         for fault in self.faults:
             controls.apply_fault(robot, fault)
         async with contextlib.AsyncExitStack() as stack:
@@ -73,23 +71,28 @@ class Simulation:
             self._announce()
             running = asyncio.create_task(robot.run())
             running.add_done_callback(lambda _: stopped.set())
+            stack.push_async_callback(_cancel, running)
             await stopped.wait()
-            running.cancel()
-            with contextlib.suppress(asyncio.CancelledError):
-                await running
 
     async def _serve_view(self, robot: Robot, stack: contextlib.AsyncExitStack) -> None:
         url = self.ports.mcp_url
         facts: dict[str, object] = {"board": self.board, "mcp_url": url}
         routes = page.routes(url, self.token, robot.calls)
         application = view.application(robot, _number(self.ports.view), facts, routes)
-        config = uvicorn.Config(application, lifespan="off", ws="none", log_config=None, access_log=False)
+        config = uvicorn.Config(
+            application,
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=2,
+        )
         config.load()
         # Server.serve() would take over the signals and wake ten times a second.
         server = uvicorn.Server(config)
         server.lifespan = config.lifespan_class(config)
         await server.startup([self.ports.view])
-        stack.push_async_callback(asyncio.wait_for, server.shutdown(), 5)
+        stack.push_async_callback(server.shutdown)
 
     def _announce(self) -> None:
         view_url = f"http://{LOOPBACK}:{_number(self.ports.view)}"
@@ -101,8 +104,14 @@ class Simulation:
             threading.Thread(target=webbrowser.open, args=[view_url], daemon=True).start()
 
 
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await task
+
+
 def _bind(port: int) -> socket.socket:
-    bound = socket.socket()
+    bound = socket.socket(proto=socket.IPPROTO_TCP)  # asyncio turns off Nagle only if this is named
     bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     bound.bind((LOOPBACK, port))
     return bound

@@ -1,6 +1,8 @@
 """The robot's USB serial port, as `socket://127.0.0.1:PORT`."""
 
 import asyncio
+import socket
+import sys
 from typing import cast
 
 from mcpchan.twin.console import Console
@@ -22,6 +24,8 @@ class Cable(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._counts["in"] += len(data)
         self._console.receive(data)
+        if sys.platform == "linux":  # pyserial holds each small write until the last is acknowledged
+            self._transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
     def eof_received(self) -> None:
         self.connection_lost(None)  # at once, for a user who comes straight back

@@ -11,6 +11,9 @@ class Flash:
         self.fatal_write: int | None = None
         self._recorded: list[tuple[int, str]] | None = None
 
+    def close(self) -> None:
+        self._image.close()
+
     def start_recording(self) -> bytes:
         """Returns the image, on which each prefix of the recording is what a power cut could leave."""
         self._recorded = []

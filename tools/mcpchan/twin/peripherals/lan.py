@@ -25,6 +25,7 @@ class Lan:
     def __init__(self, journal: Journal, wifi: Wifi, port: int, calls: CallLog) -> None:
         self._journal, self._wifi, self._calls = journal, wifi, calls
         self._ports = {_FIRMWARE_PORT: port}
+        self._servers: list[asyncio.BaseTransport] = []
         self.has_internet = True
         self.look_up_ms = 0
 
@@ -35,6 +36,11 @@ class Lan:
             )
             server.reply, server.lan = reply, self
             self._ports[port] = transport.get_extra_info("sockname")[1]
+            self._servers.append(transport)
+
+    def close(self) -> None:
+        for server in self._servers:
+            server.close()
 
     def look_up(self, name: str, port: int) -> tuple[str | None, int, int]:
         """The robot's own address comes back with the port at which the PC reaches it."""

@@ -3,38 +3,15 @@
 import builtins
 import io
 import sys
-import vfs
 
-from port import (
-    errno,
-    esp32,
-    link,
-    machine,
-    micropython,
-    neopixel,
-    network,
-    ntptime,
-    os,
-    probe,
-    scheduler,
-    socket,
-    time,
-)
+import vfs
+from port import gc, link, names, os, probe, scheduler, time
 from port import sys as esp32_sys
 from port.flash import Flash
 
 _STAND_INS = {
-    "errno": errno,
-    "esp32": esp32,
-    "machine": machine,
-    "micropython": micropython,
-    "neopixel": neopixel,
-    "network": network,
-    "ntptime": ntptime,
-    "os": os,
-    "socket": socket,
-    "sys": esp32_sys,
-    "time": time,
+    name: __import__("port." + name, None, None, ("",))
+    for name in "errno esp32 gc machine micropython neopixel network ntptime os socket sys time vfs".split()  # noqa: SIM905
 }
 _STAND_INS.update(
     {"u" + name: _STAND_INS[name] for name in ("errno", "machine", "os", "socket", "sys", "time")}
@@ -44,7 +21,7 @@ _unix_import = builtins.__import__
 
 
 def _import(
-    name: str, globals: object = None, locals: object = None, names: object = None, level: int = 0
+    name: str, globals: object = None, locals: object = None, wanted: object = None, level: int = 0
 ) -> object:
     if not level:
         if name in _STAND_INS:
@@ -56,14 +33,17 @@ def _import(
     sys.path = esp32_sys.path
     probe.importing += 1
     try:
-        return _unix_import(name, globals, locals, names, level)
+        return _unix_import(name, globals, locals, wanted, level)
     finally:
         probe.importing -= 1
 
 
 def run() -> None:
-    link.connect(*map(int, sys.argv[1:4]))
-    flash = Flash(sys.argv[4])
+    messages_fd, answers_fd, notices_fd, pool_bytes, gc._port_bytes = map(int, sys.argv[2:])
+    names.start_pool(pool_bytes)
+    gc.threshold(-1)
+    link.connect(messages_fd, answers_fd, notices_fd)
+    flash = Flash(sys.argv[1])
     identity = esp32_sys.implementation
     identity._machine, identity._build, time._ticks_offset_us, time._clock_offset_us = link.call(
         b"system.start"
@@ -76,6 +56,7 @@ def run() -> None:
         if name.startswith("port"):
             del sys.modules[name]
     scheduler.install()
+    probe.note_ground()
     builtins.__import__ = _import
 
     scope = {"__name__": "__main__"}

@@ -4,7 +4,6 @@ import io
 import time
 
 from micropython import const
-
 from port import link
 from port.scheduler import block
 

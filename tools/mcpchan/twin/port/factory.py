@@ -3,7 +3,6 @@
 import os
 
 import vfs
-
 from port.flash import Flash
 
 

@@ -1,7 +1,6 @@
-"""The flash chip under littlefs. It is a file that we read and the host writes, so that it can cut the power."""
+"""The flash chip under littlefs. The host does the writing, so that it can cut the power."""
 
 from micropython import const
-
 from port import link
 
 _BLOCK_BYTES = const(4096)

@@ -8,7 +8,6 @@ from array import array
 from time import ticks_us
 
 from micropython import const
-
 from port import probe
 
 _TELL = const(0)
@@ -50,12 +49,18 @@ def tell(
     if size < 0:
         size = size_of(data)
     struct.pack_into("<20sqiiii", _header, 0, action, ticks_us(), kind, unit, value, size)
-    _messages.write(_header)
     _unread_bytes += len(_header) + size
-    if _unread_bytes > _PIPE_BYTES:
-        _unread_bytes = 0
-        _answers.write(b"!")
-    _messages.write(data, start, size)
+    try:
+        _messages.write(_header)
+        if _unread_bytes > _PIPE_BYTES:  # before the data, which may not fit
+            _answers.write(b"!")
+            _unread_bytes = 0
+        _messages.write(data, start, size)
+        if kind != _TELL:
+            _answers.write(b"!")
+            _unread_bytes = 0
+    except OSError:
+        _die()
     return size
 
 
@@ -68,10 +73,7 @@ def ask(
     kind: int = _ASK,
 ) -> object:
     """Returns the host's number, with its bytes in `into`, or raises the host's error."""
-    global _unread_bytes
     tell(action, unit, value, data, kind)
-    _unread_bytes = 0
-    _answers.write(b"!")
     if not _answers.readinto(_answer):
         _die()
     failed, number, size = _answer

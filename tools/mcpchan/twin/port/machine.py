@@ -67,3 +67,7 @@ def idle() -> None:
 def bitstream(pin: Pin, encoding: int, timing_ns: "tuple[int, ...]", data: bytes) -> None:
     bit_ns = timing_ns[0] + timing_ns[1]
     _block(_link.tell(b"gpio.bitstream", pin._id, bit_ns, data) * 8 * bit_ns // 1000)
+
+
+def __getattr__(name: str) -> None:
+    raise AttributeError("machine." + name + " is not in the simulator")

@@ -11,7 +11,6 @@ from micropython import (  # noqa: F401
     schedule,
     stack_use,
 )
-
 from port import link as _link
 
 

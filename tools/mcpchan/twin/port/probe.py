@@ -8,7 +8,7 @@ from micropython import stack_use
 running = False
 importing = 0
 blocked_us = 0  # on the wire or asleep, in this turn of the loop
-_turn_began_us = _heap_bytes = _garbage_bytes = _stack_bytes = _longest_us = 0
+_turn_began_us = _heap_bytes = _garbage_bytes = _ground_bytes = _stack_bytes = _longest_us = 0
 
 
 def start() -> None:
@@ -18,10 +18,16 @@ def start() -> None:
     _garbage_bytes = _stack_bytes = _longest_us = 0
 
 
+def note_ground() -> None:
+    """The stack below the firmware, and the frames from a stand-in to here, are not the firmware's."""
+    global _ground_bytes
+    _ground_bytes = (lambda: stack_use())()
+
+
 def note_depth() -> None:
     global _stack_bytes
     if not importing:  # an import keeps a 4 KiB path on the stack on unix, and 128 bytes on the ESP32
-        _stack_bytes = max(_stack_bytes, stack_use())
+        _stack_bytes = max(_stack_bytes, stack_use() - _ground_bytes)
 
 
 def begin_turn() -> None:

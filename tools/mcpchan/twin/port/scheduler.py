@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from micropython import const
-
 from port import link, probe
 
 _TICK_MS = const(10)

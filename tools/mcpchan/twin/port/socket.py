@@ -5,7 +5,6 @@ import io as _io
 import socket as _unix
 
 from micropython import const
-
 from port import errno as _errno
 from port import link as _link
 from port import probe as _probe
@@ -62,6 +61,7 @@ class socket(_io.IOBase):
         if _open_count == _MOST_SOCKETS:
             _link.tell(b"lan.out_of_sockets")
             raise OSError(_ENFILE)
+        _scheduler.take_notices()  # so that an outage before now is not taken for a later one
         self._real = _made or _unix.socket(_unix.AF_INET, type)
         self._outages = _scheduler.outages
         self._room = None  # in the send buffer; None while the socket blocks

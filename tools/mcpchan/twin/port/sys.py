@@ -22,8 +22,8 @@ class implementation:
 class _Binary(_io.IOBase):
     """The host turns line ends into CRLF, as the ESP32 does, in all output but this."""
 
-    def write(self, data: bytes) -> int:
-        return _link.ask(b"console.write", 0, 0, data)
+    def write(self, data: bytes, size: "int | None" = None) -> int:
+        return _link.ask(b"console.write", 0, 0, data if size is None else memoryview(data)[:size])
 
 
 class _Text(_io.IOBase):

@@ -3,7 +3,6 @@
 import time as _unix
 
 from micropython import const
-
 from port import probe as _probe
 from port.scheduler import sleep_us
 

@@ -1,0 +1,3 @@
+"""`vfs` without the PC's own filesystem."""
+
+from vfs import VfsFat, VfsLfs2, mount, umount  # noqa: F401
