@@ -53,7 +53,7 @@ class Joint(Axis):
         self._load = self._score = 0
 
     def advance(self, left: int) -> None:
-        """The goal waits for a servo that is held back, which would else make up the distance at full speed."""
+        """The goal waits for a servo that is held back, or it would make up the distance at full speed."""
         super().advance(left)
         ahead = self.goal - self.seen
         if ahead * self.speed > 0 and abs(ahead) * 360 > _LEASH_DEG * abs(self.per_turn):

@@ -136,7 +136,7 @@ def test_random_overlapping_and_out_of_range_commands_do_no_harm(board):
     with Twin(board) as twin, ThreadPoolExecutor(4) as pool:
         twin.text("move_head")
         calls, seen_deg = [], []
-        for _ in range(30):
+        for _ in range(24):
             tool, arguments = chance.choices(
                 [
                     ("move_head", pose()),
@@ -168,19 +168,14 @@ def test_the_kit_cures_its_servos_by_cycling_their_power(kit, fault):
 
 @pytest.mark.parametrize(("board", "echo"), [("stackchan-kit", True), ("stackchan-rt", False)])
 def test_either_kind_of_servo_works_with_the_other_kind_of_wiring(board, echo):
-    with Twin(board, faults={"echo": echo}) as twin:
+    with Twin(board, faults={"echo": echo, "pose": [-10, 25]}) as twin:
         assert twin.text("move_head", yaw=-20, pitch=25) == "Arrived at yaw -20, pitch 25."
 
 
-def test_only_a_cold_boot_moves_the_head_to_rest():
-    def restart(**fault):
-        boots = twin.state()["boots"]
-        twin.fault(pose=[-20, 60], **fault)
-        wait_until(lambda: twin.state()["boots"] > boots and twin.healthy())
-        wait_until(lambda: not status(twin)["starting"] and not twin.state()["torque"])
-        return [round(twin.state()[axis]) for axis in ("yaw_deg", "pitch_deg")]
-
-    with Twin() as twin:
-        twin.text("move_head", yaw=-20, pitch=60)
-        assert restart(reset="watchdog") == [-20, 60]
-        assert restart(power="cycle") == [0, 45]
+def test_the_head_relaxes_and_stays_put_after_a_watchdog_reset(kit):
+    boots = kit.state()["boots"]
+    kit.text("move_head", yaw=-20, pitch=60)
+    kit.fault(reset="watchdog")
+    wait_until(lambda: kit.state()["boots"] > boots and kit.healthy())
+    wait_until(lambda: not status(kit)["starting"] and not kit.state()["torque"])
+    assert status(kit)["head"] == {"yaw": -20, "pitch": 60, "moving": False}

@@ -93,5 +93,6 @@ def robot(request):
     except requests.ConnectionError:
         pytest.exit(f"nothing answers at {url}: the robot's screen shows its URL when it starts", 1)
     except AssertionError as error:
-        pytest.exit(f"{url} refused tools/list (give its token as TOKEN=...): {error}", 1)
+        refusal = str(error).partition("\n")[0]
+        pytest.exit(f"{url} refused tools/list (give its token as TOKEN=...): {refusal}", 1)
     yield found.settle()
