@@ -1,4 +1,4 @@
-"""say_message, perform and stop, and the server's advice to models."""
+"""say_message and perform, and the server's advice to models."""
 
 from mcp_server import Param
 from ondemand import borrow
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
     from mcp_server.scope import Scope
 
-# Named here as well as in robot/gestures.py, so that declaring `stop` never has to load that.
+# Named here as well as in robot/gestures.py, so that declaring these tools never has to load that.
 GESTURES = ("nod", "shake", "tilt_up", "bow", "look_left", "look_right", "look_around")
 
 
@@ -57,10 +57,3 @@ def setup(server: "Scope", robot: "Any") -> None:
     async def perform(call: "Any", steps: "list[dict[str, Any]]") -> str:
         with borrow("robot.scene") as scene:
             return await scene.play(robot, steps, call.progress)
-
-    @server.tool(
-        "Ends all motion, sound, speech and scenes at once, and relaxes the servos.", idempotent=True
-    )
-    def stop() -> str:
-        robot.stage.stop()
-        return "Stopped."

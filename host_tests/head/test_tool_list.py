@@ -67,6 +67,7 @@ def test_the_instructions_are_a_few_lines_that_point_to_perform(kit):
 def test_a_robot_lists_its_own_ranges_and_only_what_it_can_do():
     with Twin("devkit-ssd1306", settings={"parts": {"head": {"yaw": {"max_deg": 32.5}}}}) as twin:
         tools = tools_of(twin)
+        assert "perform" in ask(twin, "initialize").json()["result"]["instructions"]
     for fields in (tools["move_head"]["inputSchema"]["properties"], step_fields(tools)):
         ranges = [re.findall(r"-?\d[\d.]*", fields[axis]["description"]) for axis in ("yaw", "pitch")]
         assert ranges == [["-45", "32.5"], ["0", "25"]]

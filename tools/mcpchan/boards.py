@@ -25,6 +25,7 @@ _MODS = {
     "leds": {"lights"},
     "sound": {"speaker"},
     "stage": None,
+    "stop": None,
     "senses": _INPUTS,
     "status": None,
     "preferences": {"screen", "speaker"},
