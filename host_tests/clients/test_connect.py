@@ -205,3 +205,18 @@ def test_on_macos_it_names_local_network_privacy(monkeypatch, capsys):
     monkeypatch.setattr(sys, "platform", "darwin")
     connect("vscode", OPEN)
     assert "Local Network" in capsys.readouterr().out
+
+
+def test_a_written_bridge_entry_runs_with_no_path_and_from_any_folder(owner, workshop, token):
+    owner.does("connect", "Cursor", "--robot", workshop, "--token", token)
+    [entry] = json.loads((owner.folder / ".cursor/mcp.json").read_text())["mcpServers"].values()
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "count"}}
+    command = [entry["command"], *entry["args"]]
+    reply = subprocess.check_output(command, input=json.dumps(call), text=True, env=entry["env"], cwd="/")
+    assert json.loads(reply)["result"]["content"][0]["text"] == "counted"
+
+
+def test_a_mistyped_token_does_not_replace_the_stored_one(owner, workshop, token):
+    robots.save(Robot("workshop", workshop, token))
+    assert "refused" in owner.is_refused("connect", "cursor", "--robot", "workshop", "--token", "typo")
+    assert robots.resolve("workshop").token == token

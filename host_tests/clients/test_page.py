@@ -51,7 +51,7 @@ def form_of(page, tool):
 
 def run(form):
     form.get_by_role("button", name="Run").click()
-    expect(form.locator("output")).not_to_be_empty()
+    expect(form.locator("output")).to_be_visible()
     return form.locator("output")
 
 
@@ -66,7 +66,7 @@ def events_after(twin, action):
 
 
 def test_a_form_turns_the_head_to_the_robots_right_and_up(page, twin):
-    glass = page.locator("#head .glass")
+    glass = page.locator("#head-screen")
     twin.call("move_head", yaw=0, pitch=10)
     expect(page.locator("#pitch")).to_have_text(re.compile("^(9|10|11)°"))
     level_x, level_y = centre(glass)
@@ -81,18 +81,21 @@ def test_a_form_turns_the_head_to_the_robots_right_and_up(page, twin):
     wait_until(lambda: centre(glass)[0] < level_x - 25 and centre(glass)[1] < level_y - 25, 30)
 
 
-@pytest.mark.parametrize("screen", ["#head .screen", "#flat .screen"])
+@pytest.mark.parametrize("screen", ["#head-screen", "#flat-screen"])
 def test_a_click_on_either_screen_touches_that_pixel(page, twin, screen):
     twin.call("move_head", yaw=30, pitch=35)
-    # A marker that the browser itself projects on to the turned screen, a quarter across and three down.
+    expect(page.locator("#yaw")).to_have_text(re.compile("^(29|30|31)°"))
+    page.locator(screen).hover()  # waits until it has stopped moving
+    # Where the browser itself puts a point a quarter across the screen and three quarters down.
     x, y = page.locator(screen).evaluate(
         """(screen) => {
-            const marker = screen.parentNode.appendChild(document.createElement("span"));
-            const left = screen.offsetLeft + screen.offsetWidth / 4;
-            const top = screen.offsetTop + (screen.offsetHeight * 3) / 4;
-            Object.assign(marker.style, { position: "absolute", left: `${left}px`, top: `${top}px` });
+            const sheet = screen.parentNode.insertBefore(document.createElement("div"), screen);
+            const { transform, transformOrigin, width, height } = getComputedStyle(screen);
+            Object.assign(sheet.style, { position: "absolute", transform, transformOrigin, width, height });
+            const marker = sheet.appendChild(document.createElement("div"));
+            Object.assign(marker.style, { position: "absolute", left: "25%", top: "75%" });
             const { x, y } = marker.getBoundingClientRect();
-            marker.remove();
+            sheet.remove();
             return [x, y];
         }"""
     )
@@ -103,13 +106,16 @@ def test_a_click_on_either_screen_touches_that_pixel(page, twin, screen):
 def test_a_click_on_the_top_of_the_head_pats_it(page, twin):
     twin.call("move_head", yaw=0, pitch=5)
     expect(page.locator("#pitch")).to_have_text(re.compile("^[4-6]°"))
-    [pat] = events_after(twin, lambda: page.mouse.click(*centre(page.locator("#head .shell .top"))))
+    page.locator("#head-screen").hover()
+    screen = page.locator("#head-screen").bounding_box()
+    above = screen["x"] + screen["width"] / 2, screen["y"] - screen["height"] / 3
+    [pat] = events_after(twin, lambda: page.mouse.click(*above))
     assert pat["type"] == "pat"
 
 
 def test_a_scene_built_in_the_form_shows_its_lights_and_face_and_is_heard(page):
     def picture():
-        return page.locator("#head .screen").evaluate("(screen) => screen.toDataURL()")
+        return page.locator("#head-screen").evaluate("(screen) => screen.toDataURL()")
 
     page.evaluate(
         """() => {
@@ -127,8 +133,8 @@ def test_a_scene_built_in_the_form_shows_its_lights_and_face_and_is_heard(page):
     form.locator("[name=emotion]").last.select_option("angry")
     form.locator("[name=sound]").last.fill("success")
     expect(run(form)).not_to_have_class("failed")
-    expect(page.locator("#head .leds .lit")).to_have_count(12)
-    expect(page.locator("#head .leds i").first).to_have_css("background-color", "rgb(255, 0, 0)")
+    expect(page.locator("#leds .lit")).to_have_count(12)
+    expect(page.locator("#leds i").first).to_have_css("background-color", "rgb(255, 0, 0)")
     wait_until(lambda: picture() != before and (page.evaluate("window.loudest") or 0) > 0.005, 30)
 
 
@@ -175,7 +181,7 @@ def test_a_page_of_another_origin_cannot_call_a_tool(browser, twin):
 
 
 def test_a_board_with_buttons_offers_them(browser):
-    with Twin(board="basic-sg90") as twin, browser.new_page() as page:
+    with Twin(board="basic-sg90", heap_kib=384) as twin, browser.new_page() as page:
         page.goto(twin.view_url)
         twin.call("move_head", yaw=0)  # the senses start before the head
         [press] = events_after(twin, page.get_by_role("button", name="B", exact=True).click)

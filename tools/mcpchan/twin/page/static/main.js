@@ -3,8 +3,8 @@
 import { showCalls } from "./calls.js";
 import { showClients } from "./clients.js";
 import { byId, element } from "./dom.js";
-import { offerInputs, showLeds, showPose, showScreen } from "./robot.js";
 import { playUpTo } from "./sound.js";
+import { offerInputs, showLeds, showPose, showScreen } from "./stage.js";
 import { showTools } from "./tools.js";
 import { json, repeat } from "./twin.js";
 

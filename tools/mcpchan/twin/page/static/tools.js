@@ -23,8 +23,8 @@ function formFor({ name, description, inputSchema }) {
   const fields = objectField(inputSchema);
   const output = element("output");
   const run = element("button", { className: "run" }, "Run");
-  const about = [element("h3", {}, name), element("p", {}, description ?? "")];
-  const form = element("form", { ariaLabel: name }, ...about, fields.node, run, output);
+  const title = element("div", { className: "title" }, element("h3", {}, name), run);
+  const form = element("form", { ariaLabel: name }, title, element("p", {}, description), fields.node, output);
   form.onsubmit = async (event) => {
     event.preventDefault();
     form.ariaBusy = "true";
