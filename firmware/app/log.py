@@ -5,6 +5,8 @@ import sys
 
 from micropython import const
 
+from robot import PartError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from app.system import System
@@ -14,7 +16,8 @@ _ENTRY_BYTES = const(700)
 
 
 def log(system: "System", message: "str | BaseException") -> None:
-    text = describe(system, message)
+    # A part's refusal, such as "the person said no", is no bug and needs no traceback.
+    text = describe(system, str(message) if isinstance(message, PartError) else message)
     print("mcpchan:", text)
     lines = system.lines + ("[%d s] %s\n" % (system.uptime_s, text)).encode()
     while len(lines) > _KEPT_BYTES:

@@ -67,4 +67,6 @@ def load(system: "System", module: str, key: str) -> "str | None":
         system.log(key + " failed: " + failure)
         return failure
     system.mods[key] = scope
+    if not key.startswith("mods."):
+        system.has_owner_mods = True
     return None

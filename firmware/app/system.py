@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 _WATCHDOG_MS = const(15_000)
 _TICK_MS = const(250)
-_LOW_HEAP_BYTES = const(8192)
+_LOW_HEAP_BYTES = const(12_288)
 _ROOM_FOR_A_REQUEST_BYTES = const(2048)
 _STARVED_LIMIT_S = const(10)
+_LOW_LIMIT_S = const(90)  # longer than any call holds its memory
 
 
 class System:
@@ -36,6 +37,8 @@ class System:
         server: Server
         crashes: int  # in a row
         safe_mode: bool
+
+    has_owner_mods = False  # without any, a low heap means much work and no leak
 
     def __init__(self, mark: str) -> None:
         self.mark = mark
@@ -86,7 +89,8 @@ class System:
         """Feeds the watchdog for as long as the loop turns and the server runs. Allocates nothing at rest."""
         watchdog = machine.WDT(timeout=_WATCHDOG_MS)
         second_began_ms = time.ticks_ms()
-        fed_s = 0  # when the heap last had room
+        fed_s = 0  # when the heap last had room for a request
+        roomy_s = 0  # when it last had room for the larger ones too
         while self.running:
             await asyncio.sleep_ms(_TICK_MS)
             watchdog.feed()
@@ -104,9 +108,12 @@ class System:
                 if self.uptime_s - fed_s >= 5:
                     drop_idle()
                     if gc.mem_free() < _LOW_HEAP_BYTES:
+                        gc.collect()
                         bytearray(_ROOM_FOR_A_REQUEST_BYTES)
+                    if gc.mem_free() >= _LOW_HEAP_BYTES or not self.has_owner_mods:
+                        roomy_s = self.uptime_s
                     fed_s = self.uptime_s
             except MemoryError:
-                # A passing shortage is a request's to deal with. A lasting one is a leak: start afresh.
-                if self.uptime_s - fed_s > _STARVED_LIMIT_S:
-                    raise
+                pass  # a passing shortage is a request's to deal with
+            if self.uptime_s - fed_s > _STARVED_LIMIT_S or self.uptime_s - roomy_s > _LOW_LIMIT_S:
+                raise MemoryError("the heap stayed full")

@@ -41,6 +41,8 @@ class Rom:
         self.flash = bytearray(flash.ljust(FLASH_BYTES, b"\xff"))
         self.failing_reads = 0
         self.changed = False
+        self.held = False  # in download mode, until esptool resets it
+        self.repl_first: str | None = None  # where the first connection leads instead
         self._firmware, self._then = firmware, then
         self._registers = {
             ESP32S3ROM.MAC_EFUSE_REG: int.from_bytes(MAC[2:]),
@@ -65,7 +67,10 @@ class Rom:
         while self._running:
             with contextlib.suppress(OSError), self._listener.accept()[0] as self._client:
                 self._client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                if self._then and self.flash.startswith(self._firmware):
+                if self.repl_first:
+                    url, self.repl_first = self.repl_first, None
+                    relay(self._client, url)
+                elif self._then and not self.held and self.flash.startswith(self._firmware):
                     relay(self._client, self._then)
                 else:
                     self._serve()
@@ -95,6 +100,8 @@ class Rom:
             case "READ_REG":
                 is_spi_data = words[0] == ESP32S3ROM.SPI_REG_BASE + ESP32S3ROM.SPI_W0_OFFS
                 value = _FLASH_ID if is_spi_data else self._registers.get(words[0], 0)
+            case "WRITE_REG" if words[0] == ESP32S3ROM.RTC_CNTL_WDTCONFIG0_REG:
+                self.held = False
             case "MEM_END":
                 after = [b"OHAI"]
             case "SPI_FLASH_MD5":

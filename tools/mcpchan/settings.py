@@ -7,7 +7,7 @@ from typing import Any
 
 from mcpchan import boards, layout, robots, speech
 from mcpchan.errors import UserError
-from mcpchan.hardware.keys import checked, flag, number, suggestion
+from mcpchan.hardware.keys import checked, combined, flag, number, suggestion
 from mcpchan.hardware.parts import NAMES as PARTS
 from mcpchan.layout import Settings
 
@@ -54,16 +54,6 @@ def patch_for(key: str, text: str | None) -> Settings:
     for name in reversed(path):
         value = {name: value}
     return {section: value}
-
-
-def combined(first: Settings, second: Settings) -> Settings:
-    """One patch that does what both do."""
-    nested = {
-        key: combined(first[key], value)
-        for key, value in second.items()
-        if isinstance(value, dict) and isinstance(first.get(key), dict)
-    }
-    return first | second | nested
 
 
 def patched(settings: Settings, patch: Settings) -> Settings:

@@ -10,7 +10,7 @@ import typer
 from mcpchan import boards, robots, settings, terminal
 from mcpchan.admin import Admin
 from mcpchan.errors import UserError
-from mcpchan.hardware.keys import suggestion
+from mcpchan.hardware.keys import combined, suggestion
 from mcpchan.layout import Settings
 from mcpchan.robots import Robot, RobotOption
 from mcpchan.usb import startup
@@ -102,7 +102,7 @@ def _change(pairs: dict[str, str | None], choice: str | None, usb: bool, port: s
         print(f"{moved.name} is at {moved.url}")
     patch: Settings = {}
     for key, text in pairs.items():
-        patch = settings.combined(patch, settings.patch_for(key, text))
+        patch = combined(patch, settings.patch_for(key, text))
     if patch:
         robot = _over_usb(patch, port) if usb or port else _over_wifi(patch, robots.resolve(choice))
         if patch.keys() & {"token", "name"}:

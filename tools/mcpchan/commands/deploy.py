@@ -48,11 +48,7 @@ def command(
     with repl:
         found = identify(repl)
         backups = Backups(found.chip_id)
-        installer = Installer(repl)
-        if carried := backups.carried():
-            installer.put_back(carried)
-            backups.mark_put_back()
-        earlier = installer.settings()
+        earlier = Installer(repl).settings()
         source = _choose_board(repl, found.chip, board, (earlier or {}).get("board"), yes=yes)
         chosen = boards.load(source)
         new = _new_settings(earlier, backups, name, no_token=no_token)
@@ -66,6 +62,8 @@ def command(
             print(f"{chosen.name} needs the image {chosen.image}, and the board has {found.image}")
             repl = micropython.replace(repl, chosen, image, yes=yes)
         with repl:
+            if identify(repl).image not in (None, chosen.image):
+                raise UserError(f"{chosen.name} needs the image {chosen.image}: pass that one with --image")
             with terminal.progress("Copying") as report:
                 sent = Installer(repl).install(release.build(chosen), None if new == earlier else new, report)
             backups.robot_name = new["name"]

@@ -13,7 +13,7 @@ from mcpchan.flashing.backups import Backups, md5_of
 from mcpchan.usb.ports import Port
 
 _FAST_BAUD = 460_800
-_PIECE_BYTES = 0x40000
+_PIECE_BYTES = 0x10000
 _FILESYSTEM_ADDRESS = 0x200000
 # esptool ends its packet reader with StopIteration when the chip stops answering.
 _FAILURES = (esptool.FatalError, OSError, StopIteration)

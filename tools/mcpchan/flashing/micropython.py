@@ -25,24 +25,8 @@ The whole flash is backed up first, and `mcpchan restore` puts it back."""
 
 def reach(port: Port, board: Board | None, image_file: Path | None, *, yes: bool) -> Repl:
     """Flashes only where MicroPython 1.29 is missing."""
-    with contextlib.suppress(NoMicroPython):
-        repl = Repl(port)
-        if _will_do(repl):
-            return repl
-        return replace(repl, board, image_file, yes=yes)
-    print("MicroPython does not answer. Looking for the chip's bootloader")
-    with Bootloader(port) as bootloader:
-        # It may be a robot that hung, or that was left in download mode. Then the reset is all it needs.
-        only_asleep = bootloader.has_micropython_files()
-        if not only_asleep:
-            _flash(bootloader, board, image_file, erase=True, yes=yes)
-    if only_asleep:
-        with contextlib.suppress(NoMicroPython):
-            repl = _reopen(port)
-            return repl if _will_do(repl) else replace(repl, board, image_file, yes=yes)
-        with Bootloader(port) as bootloader:
-            _flash(bootloader, board, image_file, erase=True, yes=yes)
-    return _flashed(port)
+    repl = _answering(port) or _woken_or_flashed(port, board, image_file, yes=yes)
+    return _with_files_put_back(repl) if _will_do(repl) else replace(repl, board, image_file, yes=yes)
 
 
 def replace(repl: Repl, board: Board | None, image_file: Path | None, *, yes: bool) -> Repl:
@@ -57,7 +41,7 @@ def replace(repl: Repl, board: Board | None, image_file: Path | None, *, yes: bo
         leave_for_bootloader(repl, found.chip)
     with Bootloader(repl.port) as bootloader:
         _flash(bootloader, board, image_file, erase=erase, yes=yes)
-    return _flashed(repl.port)
+    return _with_files_put_back(_flashed(repl.port))
 
 
 def leave_for_bootloader(repl: Repl, chip: str) -> None:
@@ -74,6 +58,37 @@ def check_chip(board: Board | None, chip: str) -> None:
         raise UserError(
             f"{board.name} has an {board.chip}, but this chip is an {chip}: choose another --board"
         )
+
+
+def _answering(port: Port) -> Repl | None:
+    try:
+        return Repl(port)
+    except NoMicroPython:
+        return None
+
+
+def _woken_or_flashed(port: Port, board: Board | None, image_file: Path | None, *, yes: bool) -> Repl:
+    print("MicroPython does not answer. Looking for the chip's bootloader")
+    with Bootloader(port) as bootloader:
+        # It may be a robot that hung, or that was left in download mode. Then the reset is all it needs.
+        only_asleep = bootloader.has_micropython_files()
+        if not only_asleep:
+            _flash(bootloader, board, image_file, erase=True, yes=yes)
+    if only_asleep:
+        with contextlib.suppress(NoMicroPython):
+            return _reopen(port)
+        with Bootloader(port) as bootloader:
+            _flash(bootloader, board, image_file, erase=True, yes=yes)
+    return _flashed(port)
+
+
+def _with_files_put_back(repl: Repl) -> Repl:
+    """Those that were taken off before an erase, by this deploy or by one that broke off."""
+    backups = Backups(identify(repl).chip_id)
+    if carried := backups.carried():
+        Installer(repl).put_back(carried)
+        backups.mark_put_back()
+    return repl
 
 
 def _will_do(repl: Repl) -> bool:
@@ -105,7 +120,7 @@ def _reopen(port: Port) -> Repl:
     if not port.find_again(_RETURN_S):
         print("Waiting for the board to come back on USB. Tap RST once, without holding it")
         port.find_again(_RETURN_BY_HAND_S)
-    return Repl(port)
+    return Repl(port, tries=5)  # at its first start MicroPython formats the filesystem
 
 
 def _flashed(port: Port) -> Repl:

@@ -4,6 +4,7 @@ import ast
 import base64
 import contextlib
 import io
+import socket
 import struct
 import time
 import zlib
@@ -16,7 +17,6 @@ from mpremote.transport_serial import SerialTransport
 from mcpchan.errors import UserError
 from mcpchan.usb.ports import Port
 
-_TRIES = 3  # the first one after flashing often fails
 _TRY_S = 3
 _SILENCE_S = 30
 _CHUNK_BITS = 12
@@ -53,7 +53,7 @@ class NoMicroPython(UserError):
 class Repl:
     """Paths are from the root, without a leading slash. Leaving the `with` restarts what the board ran."""
 
-    def __init__(self, port: Port) -> None:
+    def __init__(self, port: Port, tries: int = 2) -> None:
         self.port = port
         self._stopped = True
         self._can_write = False
@@ -61,7 +61,9 @@ class Repl:
             self._transport = SerialTransport(port.name, timeout=_SILENCE_S)
         except (TransportError, ValueError):
             raise port.failure() from None
-        if not any(self._interrupt() for _ in range(_TRIES)):
+        if port.name.startswith("socket://"):  # or each of the REPL's small writes waits 40 ms for an ACK
+            self._transport.serial._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if not any(self._interrupt() for _ in range(tries)):
             self.close()
             raise NoMicroPython(
                 f"MicroPython does not answer on {port.name}: restart the robot, or deploy first"

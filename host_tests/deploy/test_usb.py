@@ -1,0 +1,214 @@
+"""`mcpchan deploy` and `config --usb`, through the real mpremote and esptool."""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import serial
+
+from mcpchan.commands import deploy, restore
+from mcpchan.errors import UserError
+from mcpchan.flashing import micropython
+from mcpchan.usb import ports, repl
+from mcpchan.usb.installer import Installer
+from mcpchan.usb.interpreter import Interpreter
+from support.deploying import WIFI, Owner, factory_flash, image_site, mod_with_tool, mpremote
+from support.rom import FLASH_BYTES, Rom, flash_image
+from support.twin import Twin, wait_until
+
+FORMAT_1 = Path(__file__).parent / "format1" / "mcpchan"
+IMAGE = flash_image(b"MicroPython" * 500)
+CALIBRATED = ["servo,namespace,,", "zero_pos_1,data,i32,471", "zero_pos_2,data,i32,635"]
+
+
+@pytest.fixture
+def owner(tmp_path):
+    owner = Owner(tmp_path)
+    (tmp_path / "image.bin").write_bytes(IMAGE)
+    return owner
+
+
+@pytest.fixture
+def in_process(owner, monkeypatch):
+    """For a board without MicroPython, whose silence need not be waited out."""
+    monkeypatch.chdir(owner.folder)
+    monkeypatch.setenv("MCPCHAN_HOME", str(owner.home))
+    monkeypatch.setattr(repl, "_TRY_S", 0.05)
+
+
+def is_at(twin, yaw_deg, pitch_deg):
+    state = twin.state()
+    return (state["yaw_deg"], state["pitch_deg"]) == pytest.approx((yaw_deg, pitch_deg), abs=1)
+
+
+def curl_line(output):
+    (line,) = [line for line in output.splitlines() if line.startswith("curl ")]
+    return subprocess.run([*shlex.split(line), "--noproxy", "*"], capture_output=True, check=True).stdout
+
+
+def test_from_the_box_to_a_moving_head_and_back_to_the_factory_firmware(owner, in_process):
+    factory = factory_flash(owner.folder, CALIBRATED).ljust(FLASH_BYTES, b"\xff")
+    with Twin(blank=True, serial=True) as twin, Rom(factory, IMAGE, then=twin.serial_url) as rom:
+        output = owner.does("deploy", "--port", rom.url, "--image", "image.bin", typed="y\n\n", **WIFI)
+        assert "camera" in output and "mcpchan restore" in output and "calibrate" not in output
+        assert rom.flash == IMAGE.ljust(FLASH_BYTES, b"\xff")
+        assert json.loads(curl_line(output))["result"]["structuredContent"]["name"] == "stackchan"
+        owner.does("call", "move_head", "yaw=30", "pitch=20")
+        wait_until(lambda: is_at(twin, 30, 20))
+
+    (first,) = owner.home.rglob("*.bin")
+    assert first.read_bytes() == factory and first.stat().st_mode & 0o077 == 0
+    with Rom(IMAGE) as rom:
+        rom.failing_reads = 1
+        restore.command(port=rom.url, yes=True)
+        assert rom.flash == factory
+    assert first.read_bytes() == factory and len(list(owner.home.rglob("*.bin"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "failing_reads", "cause"),
+    [
+        ({"image": Path("image.bin")}, 0, "stopped at your word"),
+        ({"image": Path("image.bin"), "yes": True}, 99, "lost the chip"),
+        ({"image": Path("image.bin"), "yes": True, "board": "basic-sg90"}, 0, "this chip is an esp32s3"),
+        ({"yes": True}, 0, "could not download"),
+    ],
+    ids=["no consent", "no backup", "wrong board", "no image"],
+)
+def test_nothing_is_erased_with(in_process, monkeypatch, options, failing_reads, cause):
+    with Rom(b"factory firmware") as rom, image_site({}) as (site, _):
+        monkeypatch.setenv("MCPCHAN_IMAGE_SITE", site)
+        monkeypatch.setenv("MCPCHAN_CACHE", "cache")
+        monkeypatch.setattr("typer.confirm", lambda _: False)
+        rom.failing_reads = failing_reads
+        with pytest.raises(UserError, match=cause):
+            deploy.command(port=rom.url, **options)
+        assert not rom.changed
+
+
+def test_restore_refuses_what_is_not_a_backup_of_such_a_chip(in_process):
+    Path("other.bin").write_bytes(
+        (b"\xff" * 0x1000 + flash_image(b"x", chip_id=0)).ljust(FLASH_BYTES, b"\xff")
+    )
+    with Rom(IMAGE) as rom:
+        for backup, cause in [
+            (None, "no backup"),
+            (Path("image.bin"), "not a whole"),
+            (Path("other.bin"), "like this"),
+        ]:
+            with pytest.raises(UserError, match=cause):
+                restore.command(backup, port=rom.url, yes=True)
+        assert not rom.changed
+
+
+def test_a_repeated_deploy_sends_nothing_and_is_open_only_when_asked(owner):
+    with Twin(
+        serial=True, token="fake-bearer-token", mods=[mod_with_tool(owner.folder, "mine", "mine")]
+    ) as twin:
+        words = ["deploy", "--port", twin.serial_url, "--yes"]
+        assert "chips look like stackchan-kit" in owner.is_refused(*words, "--board", "stackchan-rt")
+        output = owner.does(*words, "--open")
+        assert (
+            "Files sent: 0" in output and "Authorization" not in output and b"uptime_s" in curl_line(output)
+        )
+        assert "Authorization: Bearer" in owner.does(*words)
+        assert owner.does("call", "mine") == "mine\n"
+
+
+def test_a_robot_stored_in_format_1_is_opened_and_no_file_on_the_board_is_lost(owner):
+    earlier = {"main.py": "print('my main')", "boot.py": "print('my boot')", "settings.json": "mine"}
+    for name, text in earlier.items():
+        (owner.folder / name).write_text(text)
+    with Twin(blank=True) as twin:
+        mpremote(
+            twin.serial_url, "cp", "-r", str(FORMAT_1), *(str(owner.folder / name) for name in earlier), ":"
+        )
+        assert "Bearer fake-bearer-token" in owner.does("deploy", "--port", twin.serial_url, "--yes")
+        assert owner.does("call", "keepsake") == "still here\n"
+        assert "hello_world" not in owner.does("tools")
+        assert "watchdog fired" in owner.does("logs")
+        owner.does("call", "move_head", "yaw=80", "pitch=10")
+        wait_until(lambda: is_at(twin, 60, 10))
+        paths = ["main.py.old1", "boot.py.old1", "settings.json", "boot.py", "mcpchan/settings.json"]
+        stored = (FORMAT_1 / "settings.json").read_text(encoding="utf-8")
+        assert mpremote(twin.serial_url, "cat", *paths) == "".join(earlier.values()) + stored
+
+
+def test_wifi_trouble_is_named_and_mended_over_usb(owner):
+    ssid, password = 'うち "の" $HOME 🏠', "it's a \\ $ecret"
+    with (
+        Twin(serial=True) as twin,
+        Twin(faults={"access_point": {"only_5ghz": True}}, wait=False) as stranded,
+    ):
+        twin.fault(access_point={"ssid": ssid, "password": password})
+        change = ["config", "set", "--port", twin.serial_url]
+        assert "wrong password" in owner.is_refused(*change, "wifi.ssid", ssid, "wifi.password", "mistaken")
+        assert twin.url in owner.does(*change, "wifi.password", password)
+        wait_until(lambda: "5 GHz" in stranded.output())
+
+
+def test_the_files_of_an_older_micropython_are_carried_over_the_erase(in_process, monkeypatch):
+    files = {"main.py": b"pass", "lib/日本語.txt": bytes(range(256)) * 20}
+    with Twin(blank=True) as older, Twin(blank=True) as newer, Rom(b"1.24", IMAGE, newer.serial_url) as rom:
+        monkeypatch.setattr(repl, "_TRY_S", 3)
+        with repl.Repl(ports.Port(older.serial_url)) as board:
+            Installer(board).put_back(files)
+        rom.repl_first = older.serial_url
+        monkeypatch.setattr(Interpreter, "will_do", property(lambda _: rom.changed))
+        with micropython.reach(ports.Port(rom.url), None, Path("image.bin"), yes=True) as board:
+            assert {path: board.read(path) for path in files} == files
+
+
+def test_a_robot_left_in_download_mode_is_reset_and_not_erased(in_process, monkeypatch):
+    flash = IMAGE.ljust(0x200008, b"\xff") + b"littlefs"
+    with Twin(blank=True) as twin, Rom(flash, IMAGE, twin.serial_url) as rom:
+        rom.held = True
+        monkeypatch.setattr(repl, "_TRY_S", 1)
+        with micropython.reach(ports.Port(rom.url), None, Path("image.bin"), yes=True) as board:
+            assert board.value("6 * 7") == 42
+        assert not rom.changed
+
+
+def test_a_port_that_is_absent_or_busy_is_explained(monkeypatch, tmp_path):
+    monkeypatch.setattr(ports, "candidates", list)
+    with pytest.raises(UserError, match="cable that carries data"):
+        ports.Port(None)
+    assert "no such port" in str(ports.Port(str(tmp_path / "ttyUSB0")).failure())
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        assert "Check the name" in str(ports.Port(f"socket://127.0.0.1:{unused.getsockname()[1]}").failure())
+    ends = os.openpty()
+    with serial.Serial(os.ttyname(ends[1]), exclusive=True) as held:
+        assert "busy" in str(ports.Port(held.name).failure())
+    for end in ends:
+        os.close(end)
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may open anything")
+def test_a_port_that_is_not_permitted_is_explained(monkeypatch, tmp_path):
+    monkeypatch.setattr(ports, "candidates", list)
+    (tmp_path / "ttyUSB0").touch(mode=0)
+    assert "not permitted" in str(ports.Port(str(tmp_path / "ttyUSB0")).failure())
+
+
+def test_a_renamed_port_is_found_again_and_another_board_is_left_alone(monkeypatch):
+    def plugged(**vendors):
+        listed = [SimpleNamespace(device=name, vid=vendor) for name, vendor in vendors.items()]
+        monkeypatch.setattr(ports.list_ports, "comports", lambda: listed)
+
+    monkeypatch.setattr(ports.time, "sleep", lambda _: None)
+    plugged(COM1=None, COM3=0x303A)
+    assert ports.Port(None).name == "COM3"
+    plugged(COM3=0x303A, COM4=0x10C4)
+    with pytest.raises(UserError, match="COM3, COM4"):
+        ports.Port(None)
+    port = ports.Port("COM3")
+    plugged(COM4=0x10C4)
+    assert not port.find_again(0)
+    plugged(COM4=0x10C4, COM7=0x303A)
+    assert port.find_again(0) and port.name == "COM7"
