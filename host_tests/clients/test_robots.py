@@ -54,6 +54,16 @@ def test_a_write_that_fails_leaves_the_old_file(monkeypatch):
     assert robots.known() == [DESK]
 
 
+def test_the_simulators_key_is_made_once_and_is_for_this_pc_only():
+    key = robots.simulator_key()
+    assert len(key) >= 32 and robots.simulator_key() == key
+    assert [robots.resolve(choice).update_key for choice in (None, "localhost:1", "192.0.2.5")] == [
+        key,
+        key,
+        None,
+    ]
+
+
 def test_format_1_opens():
     row = {"name": "a", "url": "http://a.local:8080/mcp", "token": "t", "update_key": "k", "board": "b"}
     robots.store_path().write_text(json.dumps({"format": 1, "robots": [row]}), encoding="utf-8-sig")

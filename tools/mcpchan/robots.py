@@ -1,7 +1,9 @@
 """The robots that this user has deployed, with their secrets, and how a command picks one."""
 
 import json
+import os
 import re
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +11,7 @@ from urllib.parse import urlsplit
 
 import typer
 
+from mcpchan import atomic
 from mcpchan.errors import UserError
 from mcpchan.paths import config_dir
 
@@ -69,16 +72,19 @@ def known() -> list[Robot]:
 
 def save(robot: Robot, *, replaces: str | None = None) -> None:
     """Adds a robot or updates the one of that name. `replaces` is its old name, after a rename."""
-    # Imported here because `mcpchan call` only reads, and filelock takes longer to import than a call.
-    from filelock import FileLock
-
-    from mcpchan import atomic
-
     gone = {robot.name.casefold(), (replaces or robot.name).casefold()}
-    with FileLock(f"{store_path()}.lock"):
+    with _locked():
         robots = [other for other in known() if other.name.casefold() not in gone] + [robot]
         text = json.dumps({"format": FORMAT, "robots": [asdict(each) for each in robots]}, indent=2)
         atomic.write(store_path(), f"{text}\n".encode(), private=True)
+
+
+def simulator_key() -> str:
+    """The update key of this user's simulators, made on first use."""
+    with _locked():
+        if not _simulator_key_path().exists():
+            atomic.write(_simulator_key_path(), os.urandom(24).hex().encode(), private=True)
+    return _simulator_key_path().read_text()
 
 
 def resolve(choice: str | None, token: str | None = None) -> Robot:
@@ -110,7 +116,7 @@ def endpoint(address: str) -> str:
 def _only(robots: list[Robot]) -> Robot:
     if len(robots) > 1:
         raise BadChoice(f"say which robot you mean, by name or with MCPCHAN_ROBOT: {_names(robots)}")
-    return robots[0] if robots else Robot("simulator", SIMULATOR_URL)
+    return robots[0] if robots else _unknown(SIMULATOR_URL)
 
 
 def _chosen(choice: str, robots: list[Robot]) -> Robot:
@@ -125,8 +131,24 @@ def _chosen(choice: str, robots: list[Robot]) -> Robot:
     for robot in reversed(robots):  # of two that have had one address, the later has it now
         if robot.url == url:
             return robot
+    return _unknown(url)
+
+
+def _unknown(url: str) -> Robot:
     host = urlsplit(url).hostname or ""
-    return Robot("simulator" if url == SIMULATOR_URL else host.removesuffix(".local"), url)
+    name = "simulator" if url == SIMULATOR_URL else host.removesuffix(".local")
+    simulated = host in ("127.0.0.1", "localhost") and _simulator_key_path().exists()
+    return Robot(name, url, update_key=_simulator_key_path().read_text() if simulated else None)
+
+
+def _simulator_key_path() -> Path:
+    return config_dir() / "simulator.key"
+
+
+def _locked() -> AbstractContextManager[object]:
+    from filelock import FileLock  # slower to import than a whole `mcpchan call`, which only reads
+
+    return FileLock(f"{store_path()}.lock")
 
 
 def _names(robots: list[Robot]) -> str:
