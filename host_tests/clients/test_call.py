@@ -72,7 +72,11 @@ def test_ctrl_c_cancels_the_call_on_the_robot(client):
     def waits():
         return client.call("waiting", {})["structuredContent"]
 
-    with subprocess.Popen([sys.executable, "-m", "mcpchan", "call", "wait"]) as process:
+    def as_at_a_terminal():  # a suite that runs in the background inherits SIGINT ignored
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    command = [sys.executable, "-m", "mcpchan", "call", "wait"]
+    with subprocess.Popen(command, preexec_fn=as_at_a_terminal) as process:
         wait_until(lambda: waits()["started"] > waits()["ended"], 30)
         process.send_signal(signal.SIGINT)
     wait_until(lambda: waits()["started"] == waits()["ended"], 30)

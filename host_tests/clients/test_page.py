@@ -6,8 +6,9 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
+from mcpchan.admin import Admin
 from support.browser import chromium
-from support.deploying import TOKEN, image_site
+from support.deploying import TOKEN, image_site, mod_with_tool
 from support.twin import Twin, wait_until
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -154,6 +155,15 @@ def test_a_mods_form_sends_each_type_and_its_texts_stay_text(page):
     assert json.loads(run(form).inner_text()) == expected
     expect(page.locator("#calls li").first).to_contain_text(MARKUP)
     expect(page.locator("main img[src=x], main b:text-is('bold')")).to_have_count(0)
+
+
+def test_a_pushed_mod_gets_its_form_and_what_was_typed_stays(page, twin, tmp_path):
+    form_of(page, "hello_world").locator("[name=name]").fill("typed before")
+    page.mouse.move(0, 0)
+    Admin(twin.robot).push_mod(mod_with_tool(tmp_path, "fresh", "fresh_tool"))
+    page.locator("#tools").hover()
+    expect(run(form_of(page, "fresh_tool"))).to_have_text("fresh_tool")
+    expect(form_of(page, "hello_world").locator("[name=name]")).to_have_value("typed before")
 
 
 def test_the_log_shows_other_clients_calls_and_their_failures(page, twin):
