@@ -5,7 +5,7 @@ import asyncio
 from machine import I2C, Pin
 from micropython import const
 
-from ondemand import borrow
+from ondemand import borrow, load
 from robot import PartError, Robot
 
 TYPE_CHECKING = False
@@ -150,7 +150,7 @@ def _build(name: str, robot: Robot, board: "Table", settings: "Table") -> object
 
 def _driver(name: str) -> "Any":
     """By a computed name, so that a release holds only the drivers of its own board."""
-    return getattr(__import__("drivers." + name), name)
+    return load("drivers." + name)
 
 
 def _bringup(name: str) -> "Loan":

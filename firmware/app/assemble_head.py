@@ -2,6 +2,7 @@
 
 from machine import PWM, UART, Pin
 
+from ondemand import load
 from robot.axis import Axis
 from robot.head import Head
 
@@ -46,4 +47,4 @@ def _axis(table: "dict[str, Any]", name: str, zero: int, per_turn: int) -> "tupl
 
 def _module(package: str, name: str) -> "Any":
     """By a computed name, so that a release holds only what its board lists."""
-    return getattr(__import__(f"{package}.{name}"), name)
+    return load(f"{package}.{name}")

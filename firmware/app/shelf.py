@@ -31,7 +31,7 @@ class Shelf(OrderedDict):
 
 
 class _Picker(Registry):
-    found: "Tool | None" = None
+    found: "Any" = None
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -39,3 +39,11 @@ class _Picker(Registry):
     def add_tool(self, tool: "Tool") -> None:
         if tool.name == self.name and tool.kind == "tools":
             self.found = tool
+            self.handler, tool.handler = tool.handler, self.run
+
+    def run(self, *call: object, **arguments: object) -> object:
+        """This copy of the tool serves one call. Its declaration need not outlast the check."""
+        handler = self.handler
+        self.found.params = self.found.description = None
+        del self.handler
+        return handler(*call, **arguments)

@@ -7,7 +7,7 @@ from time import time
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, sleep_ms, ticks_diff, ticks_ms
-from mcp_server.rpc import INVALID_PARAMS, Final, compact, encode, error, parse
+from mcp_server.rpc import INVALID_PARAMS, META, Final, compact, encode, error, parse
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -22,10 +22,17 @@ _MISSING_CAPABILITY = const(-32021)
 _PATIENCE_MS = const(600_000)
 
 
+def can(call: "Call", capability: str) -> bool:
+    if call.peer.modern:
+        return capability in call.meta[META + "clientCapabilities"]
+    parts = (call.peer.session or b"").split(b".")  # the revision, the initials of what it offers, a nonce
+    return len(parts) == 3 and capability[0].encode() in parts[1]
+
+
 async def ask(call: "Call", questions: "dict[str, Question]") -> "dict[str, Any]":
     peer = call.peer
     lacking: dict[str, Any] = {
-        question[0]: {} for question in questions.values() if not call.can(question[0])
+        question[0]: {} for question in questions.values() if not can(call, question[0])
     }
     if lacking:
         words = "This needs a client that offers " + " and ".join(lacking)

@@ -1,7 +1,6 @@
 """One client's socket. The everyday request is served here, and every other by `routes`."""
 
 from asyncio import CancelledError
-from builtins import len, type  # a builtin is otherwise looked for among all globals first
 
 from mcp_server.port import const, readable, sleep_ms, stream_of, ticks_ms, writable
 from mcp_server.protocol import answer_body
@@ -67,32 +66,7 @@ class Connection:
             while self.persistent:
                 # Pipelined requests take turns with other clients.
                 await (sleep_ms(0) if self.unread else readable(self.sock))
-                self.since_ms = ticks_ms()
-                self.timed = True
-                while not parse_head(self, _buffer, self.fill()):
-                    await readable(self.sock)
-                length = everyday_length(self)
-                reply: Any
-                if length > 0:
-                    while len(self.unread) < length:
-                        await readable(self.sock)
-                        self.receive()
-                    self.timed = False
-                    reply = answer_body(self, self.take(length))
-                else:
-                    reply = self._route() if length else '{"status":"ok"}'
-                if type(reply) is list:
-                    reply = await reply[0]
-                usual = length >= 0 and self.status == 200 and type(reply) is str
-                if usual and not (self.streaming or self.issued or self.listener.crowded):
-                    reply = encode(reply)
-                    reply = b"".join((_OK, b"%d\r\n\r\n" % len(reply), reply))
-                    sent = self.stream.write(reply) or 0
-                    if sent < len(reply):
-                        await self.write(reply[sent:])
-                else:
-                    await self.emit(reply, True)
-                reply = None
+                await self._exchange()
                 self._reset()
         except (Exception, CancelledError) as failure:
             self._last_words(failure)
@@ -100,6 +74,34 @@ class Connection:
             self.listener.connections.remove(self)
             self.stream.close()
             self.sock.close()
+
+    async def _exchange(self) -> None:
+        """Apart from `run`, whose frame would keep the last request and reply alive while it is idle."""
+        self.since_ms = ticks_ms()
+        self.timed = True
+        while not parse_head(self, _buffer, self.fill()):
+            await readable(self.sock)
+        length = everyday_length(self)
+        reply: Any
+        if length > 0:
+            while len(self.unread) < length:
+                await readable(self.sock)
+                self.receive()
+            self.timed = False
+            reply = answer_body(self, self.take(length))
+        else:
+            reply = self._route() if length else '{"status":"ok"}'
+        if type(reply) is list:
+            reply = await reply[0]
+        usual = length >= 0 and self.status == 200 and type(reply) is str
+        if usual and not (self.streaming or self.issued or self.listener.crowded):
+            reply = encode(reply)
+            reply = b"".join((_OK, b"%d\r\n\r\n" % len(reply), reply))
+            sent = self.stream.write(reply) or 0
+            if sent < len(reply):
+                await self.write(reply[sent:])
+        else:
+            await self.emit(reply, True)
 
     def _route(self) -> "Any":
         with borrow("mcp_server.routes") as routes:
@@ -159,8 +161,8 @@ class Connection:
                 if not (self.streaming or self.torn):
                     self.stream.write(_OUT_OF_MEMORY)
             elif not isinstance(failure, (OSError, EOFError)) and (self.timed or self.line):
-                with borrow("mcp_server.replies") as replies:
-                    replies.cut_short(self, failure)
+                with borrow("mcp_server.refusals") as refusals:
+                    refusals.cut_short(self, failure)
             # Closing with input unread would reset the connection, and the reply could be lost.
             for _ in range(16):
                 self.stream.readinto(_buffer)

@@ -79,4 +79,8 @@ def check_modern(peer: "Peer", method: str, params: "dict[str, Any]", meta: "dic
     if stated != MODERN:
         data = {"supported": _VERSIONS, "requested": stated}
         return error(peer, _UNSUPPORTED_VERSION, "Unsupported protocol version", 400, data)
+    if meta.get(META + "logLevel") is not None:
+        with borrow("mcp_server.wishes") as wishes:
+            if meta[META + "logLevel"] not in wishes.LEVELS:
+                return error(peer, INVALID_PARAMS, "logLevel must be one of " + ", ".join(wishes.LEVELS))
     return None

@@ -33,8 +33,8 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Answer":
                 peer, f'"supportedVersions":{compact([MODERN] + _OLDER)},{_offer(peer.server)}{hints}'
             )
         if method == "subscriptions/listen":
-            with borrow("mcp_server.subscriptions") as subscriptions:
-                return [subscriptions.listen(peer, params.get("notifications"))]
+            with borrow("mcp_server.listening") as listening:
+                return listening.listen(peer, params.get("notifications"))
     elif method == "initialize":
         return _initialize(peer, params)
     elif method == "ping":

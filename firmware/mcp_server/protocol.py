@@ -4,7 +4,6 @@ Only the way of a well-formed `tools/call` is resident. All else is borrowed whe
 """
 
 from asyncio import CancelledError
-from builtins import dict, len, str, type  # a builtin is otherwise looked for among all globals first
 
 from mcp_server.params import ToolError, check
 from mcp_server.port import const, dumps
@@ -85,6 +84,7 @@ def answer(peer: "Peer", message: "Any") -> "Answer":
         and peer.mirrored_method == b"tools/call"
         and peer.mirrored_name == tool.name.encode()
         and type(meta.get("io.modelcontextprotocol/clientCapabilities")) is dict
+        and "io.modelcontextprotocol/logLevel" not in meta
     ):
         with borrow("mcp_server.envelope") as envelope:
             refusal = envelope.check_modern(peer, method, params, meta)

@@ -92,11 +92,12 @@ def _without_body(request: "Connection", method: bytes, path: bytes) -> "Any":
     if method in (b"GET", b"DELETE") and (request.version is None or request.version in LEGACY):
         request.ident = ""
         request.modern = False
-        with borrow("mcp_server.subscriptions") as subscriptions:
+        with borrow("mcp_server.listening") as listening:
             if method == b"DELETE" and request.session:
-                subscriptions.end_session(request)
+                listening.end_session(request)
                 return "{}"
-            if method == b"GET" and subscriptions.make_room(request):
-                request.persistent = False
-                return [subscriptions.Subscription(request, []).run(None)]
+            stream = method == b"GET" and listening.open_stream(request)
+        if stream:
+            request.persistent = False
+            return stream
     return refusal(request, 405, "Use POST: no stream is on offer")

@@ -1,6 +1,5 @@
 """JSON-RPC as text, in and out. A long reply is an iterator of pieces, so that it is never held whole."""
 
-from builtins import isinstance, len, str, type  # a builtin is otherwise looked for among all globals first
 from json import loads
 
 from mcp_server.port import const, dumps

@@ -2,17 +2,17 @@
 
 from collections import OrderedDict
 
+from mcp_server.listener import Listener
 from mcp_server.port import dumps, print_exception
 from mcp_server.registry import Registry, Tool
 from mcp_server.rpc import META
-from ondemand import borrow, load
+from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Awaitable, Callable, Iterable, Sequence
 
     from mcp_server.protocol import Peer
-    from mcp_server.subscriptions import Subscription
     from mcp_server.upload import Upload
 
 
@@ -22,7 +22,6 @@ class Server(Registry):
     # Made when first needed:
     secret = b""  # signs `requestState`
     routes: "tuple[tuple[bytes, Callable[[Upload], Awaitable[None]]], ...]" = ()
-    subscriptions: "tuple[Subscription, ...]" = ()
     wishes: "tuple[tuple[Any, str, str], ...]" = ()  # older clients' log levels and watched resources
 
     def __init__(
@@ -46,6 +45,8 @@ class Server(Registry):
         self.prompts: "dict[str, Tool]" = OrderedDict()
         self.resources: "dict[str, Tool]" = OrderedDict()
         self.waiting: "list[Peer]" = []
+        # For each lasting stream, the topics that it wants and those that it has yet to be told of.
+        self.subscriptions: "dict[Peer, tuple[list[str], list[str]]]" = {}
         for tool in tools:
             self.add_tool(tool)
 
@@ -65,8 +66,9 @@ class Server(Registry):
 
     def changed(self, topic: str) -> None:
         """Tells listening clients that the resource with this URI, or a whole list, has changed."""
-        for subscription in self.subscriptions:
-            subscription.notice(topic)
+        for topics, due in self.subscriptions.values():
+            if topic in topics and topic not in due:
+                due.append(topic)
 
     def route(self, prefix: str, handler: "Callable[[Upload], Awaitable[None]]") -> None:
         """Hands other paths to `handler`. The bearer token does not guard them: the handler must."""
@@ -84,9 +86,4 @@ class Server(Registry):
         """Serves until cancelled. `names` are the device's host names, by default the server's own."""
         if token is not None and not (token and token == token.strip()):
             raise ValueError("token must be text without outer spaces, or None")
-        # Not at the top: registering tools has then had its RAM, and given it back.
-        return (
-            load("mcp_server.listener")
-            .Listener(self, token, names or (self.name, self.name + ".local"), max_body)
-            .run(host, port)
-        )
+        return Listener(self, token, names or (self.name, self.name + ".local"), max_body).run(host, port)

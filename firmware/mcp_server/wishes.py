@@ -1,12 +1,14 @@
 """What clients of the older revisions ask us to remember: a log level, and resources to watch."""
 
 from mcp_server.port import const
-from mcp_server.rpc import INVALID_PARAMS, error, result
+from mcp_server.rpc import INVALID_PARAMS, META, error, result
+from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from mcp_server.context import Call
     from mcp_server.protocol import Peer
     from mcp_server.rpc import Reply
 
@@ -30,18 +32,29 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
     if method != "resources/unsubscribe":
         if len(wishes) >= _MOST:
             # Clients vanish without a word, so the oldest wish of one that is not listening gives way.
-            listening = [subscription.peer.session for subscription in server.subscriptions]
+            listening = [other.session for other in server.subscriptions]
             stale = [wish for wish in wishes if wish[0] not in listening]
             if not stale:
                 return error(peer, INVALID_PARAMS, f"At most {_MOST} subscriptions are kept: end one first")
             wishes.remove(stale[0])
         wishes.append((peer.session, uri, level))
     server.wishes = tuple(wishes)
+    for other, (topics, _) in server.subscriptions.items():
+        if uri and topics and other.session == peer.session and not other.modern:
+            topics[:] = [topic for topic in topics if topic != uri] + [uri] * (
+                method == "resources/subscribe"
+            )
     return result(peer, "")
 
 
-def log_level(peer: "Peer") -> str:
-    for session, uri, level in peer.server.wishes:
-        if session == peer.session and not uri:
-            return level
-    return "info"
+def wants_log(call: "Call", level: str, data: "Any") -> bool:
+    if level not in LEVELS:
+        raise ValueError("level must be one of " + ", ".join(LEVELS))
+    with borrow("mcp_server.pieces") as pieces:
+        pieces.is_small(data)  # refuses what is not JSON
+    peer = call.peer
+    least = call.meta.get(META + "logLevel") if peer.modern else "info"
+    for session, uri, wished in peer.server.wishes:
+        if session == peer.session and not (uri or peer.modern):
+            least = wished
+    return least in LEVELS and LEVELS.index(level) >= LEVELS.index(least)

@@ -1,7 +1,6 @@
 """say_message and perform, and the server's advice to models."""
 
 from mcp_server import Param
-from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +32,8 @@ def setup(server: "Scope", robot: "Any") -> None:
             f"Shows a short English or Japanese message in a balloon, {aloud}, and returns at its end.",
             Param("message", "string", minimum=1, maximum=300),
         )
-        async def say_message(message: str) -> str:
-            with borrow("robot.scene") as scene:
-                return await scene.play(robot, [{"message": message}], None)
+        def say_message(message: str) -> "Any":
+            return robot.stage.perform([{"message": message}])
 
     if robot.head:
         fields.append(Param("gesture", "string", "Starts and ends at the step's pose", None, enum=GESTURES))
@@ -54,6 +52,6 @@ def setup(server: "Scope", robot: "Any") -> None:
         Param("steps", "array", minimum=1, maximum=robot.stage.max_steps, items=step),
         context=True,
     )
-    async def perform(call: "Any", steps: "list[dict[str, Any]]") -> str:
-        with borrow("robot.scene") as scene:
-            return await scene.play(robot, steps, call.progress)
+    def perform(call: "Any", steps: "list[dict[str, Any]]") -> "Any":
+        # Hands on the coroutine: one of our own would keep this whole mod in RAM while the scene plays.
+        return robot.stage.perform(steps, call.progress)

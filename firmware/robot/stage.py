@@ -9,6 +9,7 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
+from ondemand import borrow
 from robot import PartError
 
 TYPE_CHECKING = False
@@ -67,6 +68,11 @@ class Stage:
             tasks.clear()
         self._place()
         return result
+
+    async def perform(self, steps: "list[dict[str, Any]]", progress: "Any" = None) -> str:
+        """Plays a scene in its turn. Each step is a dict, as the `perform` tool takes them."""
+        with borrow("robot.scene") as scene:
+            return await scene.play(self._robot, steps, progress)
 
     def stop(self) -> None:
         """Ends the turn and those that wait, and all motion, sound and speech."""

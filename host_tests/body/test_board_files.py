@@ -56,7 +56,7 @@ def test_a_board_has_only_the_mods_of_its_hardware():
 
 def test_a_release_leaves_out_other_boards_drivers():
     files = release.build(boards.load("basic-sg90"))
-    assert "lib/drivers/ip5306.mpy" in files
+    assert b"Ip5306" in files["lib/drivers/__init__.mpy"]
     assert not {"lib/drivers/axp2101.mpy", "lib/drivers/m5ioe1.mpy", "lib/robot/wav.mpy"} & files.keys()
 
 

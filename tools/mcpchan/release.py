@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from mcpchan import emotions
 from mcpchan.compiler import compile_source
+from mcpchan.fold import fold
 from mcpchan.paths import FIRMWARE
 from mcpchan.slim import slim
 
@@ -23,7 +24,7 @@ def build(board: "Board") -> Files:
     """`main.py`, and under `lib/` all that goes into a release slot."""
     files = {f"lib/{path}": data for path, data in compile_modules(["app", *board.modules]).items()}
     files |= {f"lib/{path}": (FIRMWARE / path).read_bytes() for path in board.assets}
-    if "lib/robot/face.mpy" in files:
+    if "lib/robot/emotions.mpy" in files:
         files["lib/robot/emotions.bin"] = emotions.pack()
     files["lib/board.json"] = json.dumps(board.config, separators=(",", ":"), sort_keys=True).encode()
     files["main.py"] = (FIRMWARE / "main.py").read_bytes()
@@ -33,14 +34,16 @@ def build(board: "Board") -> Files:
 def compile_modules(roots: Iterable[str] = ()) -> Files:
     """The whole MCP library (a mod may use any of it), `roots`, and all that those import or borrow."""
     library = [f"mcp_server.{path.stem}" for path in (FIRMWARE / "mcp_server").glob("[!_]*.py")]
-    files = {}
+    stems, sources = {}, {}
     for path in sorted(_reachable([*library, *roots]) - _PC_ONLY):
         stem = path.relative_to(FIRMWARE).with_suffix("").as_posix()
-        # Tracebacks give the module's name for the file's: the robot has interned that one already.
         module = stem.removesuffix("/__init__").replace("/", ".")
-        source = slim(path.read_text(encoding="utf-8"))
-        files[stem + ".mpy"] = compile_source(source.encode(), module, line_numbers=False)
-    return files
+        stems[module], sources[module] = stem, slim(path.read_text(encoding="utf-8"))
+    # Tracebacks give the module's name for the file's: the robot has interned that one already.
+    return {
+        stems[module] + ".mpy": compile_source(source.encode(), module, line_numbers=False)
+        for module, source in fold(sources).items()
+    }
 
 
 def write(files: Files, folder: Path) -> None:

@@ -1,0 +1,75 @@
+"""Joins the modules that stay in RAM into their package's own file.
+
+A loaded module costs about 450 bytes before it holds anything, and these are some 25. Their names still
+import as before: each is entered in `sys.modules` as the package.
+"""
+
+import ast
+import builtins
+import graphlib
+import re
+
+from mcpchan.errors import UserError
+
+RESIDENT = {
+    "app": "system shelf",
+    "drivers": "buttons ip5306 panel sg90 ssd1306",
+    "mcp_server": "connection listener params port protocol registry request rpc server",
+    "robot": "axis canvas face head lights power senses stage voice",
+}
+
+
+def fold(sources: dict[str, str]) -> dict[str, str]:
+    """From module names and their sources to the same, with fewer modules."""
+    sources = dict(sources)
+    for package, leaves in RESIDENT.items():
+        members = [name for leaf in leaves.split() if (name := f"{package}.{leaf}") in sources]
+        if members:
+            parts = {name: sources.pop(name) for name in [package, *members]}
+            # Importing a module sets an attribute of its package, which would now be one of these globals.
+            reserved = {name.split(".")[1] for name in sources if name.startswith(package + ".")}
+            sources[package] = _join(parts, members, reserved)
+    return sources
+
+
+def _join(parts: dict[str, str], members: list[str], reserved: set[str]) -> str:
+    trees = {name: ast.parse(source) for name, source in parts.items()}
+    needs = {
+        name: sorted({node.module for node in tree.body if isinstance(node, ast.ImportFrom)} & set(parts))
+        for name, tree in trees.items()
+    }
+    origins = dict.fromkeys(reserved | set(vars(builtins)), "a builtin or a module")
+    texts = []
+    for number, name in enumerate(graphlib.TopologicalSorter(needs).static_order()):
+        text = parts[name]
+        for bound, origin in _globals(name, trees[name], parts).items():
+            if origins.setdefault(bound, origin) != origin:
+                if not bound.startswith("_"):
+                    raise UserError(f"{origin} clashes with {origins[bound]}: rename one of them")
+                text = re.sub(rf"(?<![\w.]){bound}\b", f"{bound}_{number}", text)
+        texts.append(text)
+    # A builtin is looked for among all the globals first, and a joined module has many of those.
+    used = {node.id for tree in trees.values() for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    frequent = sorted(
+        used & {"dict", "int", "isinstance", "len", "list", "max", "min", "range", "str", "type"}
+    )
+    opening = [f"from builtins import {name}" for name in frequent]
+    opening += ["import sys", *(f"sys.modules[{name!r}] = sys.modules[__name__]" for name in members)]
+    return "\n".join(opening + texts)
+
+
+def _globals(module: str, tree: ast.Module, parts: dict[str, str]) -> dict[str, str]:
+    """Each name that a module binds at its top, and where that comes from."""
+    found = {}
+    for node in tree.body:
+        match node:
+            case ast.Import(names=names):
+                found |= {each.asname or each.name: each.name for each in names}
+            case ast.ImportFrom(module=source, names=names):
+                outside = [each for each in names if source not in parts or each.asname]
+                found |= {each.asname or each.name: f"{source}.{each.name}" for each in outside}
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
+                found[name] = f"{module}.{name}"
+            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+                found[name] = f"{module}.{name}"
+    return found
