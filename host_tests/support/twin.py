@@ -50,9 +50,10 @@ class Twin:
         faults=None,
         wait=True,
         allow_violations=False,
+        update_key=UPDATE_KEY,
     ):
         self.token = token
-        self._settings = None if blank else {"update_key": UPDATE_KEY} | (settings or {})
+        self._settings = ({"update_key": update_key} if update_key and not blank else {}) | (settings or {})
         self._wait, self._allow_violations = wait and not blank, allow_violations
         self._ids = itertools.count(1)
         options = [("board", board), ("port", 0), ("view-port", 0), ("token", token), ("heap", heap_kib)]
@@ -93,7 +94,7 @@ class Twin:
     @property
     def robot(self):
         """For `mcpchan.admin` and `mcpchan.client`."""
-        return Robot("twin", self.url, self.token, self._settings and self._settings["update_key"])
+        return Robot("twin", self.url, self.token, self._settings.get("update_key"))
 
     def healthy(self):
         try:

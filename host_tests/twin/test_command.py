@@ -9,7 +9,8 @@ import sys
 import pytest
 import requests
 
-from mcpchan import boards
+from mcpchan import boards, robots
+from mcpchan.admin import Admin
 from mcpchan.paths import BOARDS
 from mcpchan.twin.wiring import ROBOTS
 from support.twin import Twin, wait_until
@@ -130,6 +131,16 @@ def test_a_variant_of_another_board_is_refused():
         "core2-sg90 has no variant uncalibrated: it has panel-e, axp2101"
         in sim("--board=core2-sg90", "--variant=uncalibrated").stderr
     )
+
+
+def test_the_user_who_runs_the_simulator_can_push_a_mod_to_it(monkeypatch, tmp_path):
+    monkeypatch.setenv("MCPCHAN_HOME", str(tmp_path))
+    (tmp_path / "ping.py").write_text(
+        "def setup(server, robot):\n    server.tool('Pings', name='ping')(lambda: 'pong')"
+    )
+    with Twin(update_key=None) as twin:
+        Admin(robots.resolve(twin.url)).push_mod(tmp_path / "ping.py")
+        assert twin.text("ping") == "pong"
 
 
 def test_every_board_has_a_model():

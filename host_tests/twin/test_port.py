@@ -108,8 +108,10 @@ def test_transfers_allocate_nothing():
         i2s = I2S(0, sck=2, ws=0, sd=14, mode=I2S.TX, bits=16, format=I2S.MONO, rate=16000, ibuf=2048)
         Pin(4, Pin.OUT, value=1)
         data, timing = bytearray(4), (400, 850, 800, 450)
+        pieces = data, data
         def work():
             i2c.readfrom_mem_into(0x75, 0, data); i2c.writeto_mem(0x75, 0, data)
+            i2c.writeto(0x75, data); i2c.readfrom_into(0x75, data); i2c.writevto(0x75, pieces)
             spi.write(data); pin(1); pin.value(); pwm.duty_u16(9); watchdog.feed(); wlan.isconnected()
             uart.write(data); uart.flush(); uart.readinto(data); i2s.write(data)
             bitstream(pin, 0, timing, data)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mcpchan import boards, layout, release, settings
+from mcpchan import boards, layout, release, robots, settings
 from mcpchan.errors import UserError
 from mcpchan.twin import wiring
 from mcpchan.twin.journal import Journal
@@ -27,7 +27,7 @@ def command(
     view_port: Annotated[int, _port_option("The port of the page that shows the robot")] = 8081,
     token: Annotated[str | None, typer.Option(help="Demand this bearer token")] = None,
     heap: Annotated[
-        int | None, typer.Option(min=16, max=65536, metavar="KIB", help="Default: 120, or 384 with PSRAM")
+        int | None, typer.Option(min=48, max=65536, metavar="KIB", help="Default: 120, or 384 with PSRAM")
     ] = None,
     mod: Annotated[list[Path] | None, typer.Option(help="A mod to install; may be repeated")] = None,
     variant: Annotated[
@@ -54,7 +54,11 @@ def command(
     body = wiring.build(Journal(), described.hardware, variant or ())
     ports = Ports(port, view_port, serial_port)
 
-    own: layout.Settings = {"port": ports.mcp, "calibration": body.calibration}
+    own: layout.Settings = {
+        "port": ports.mcp,
+        "calibration": body.calibration,
+        "update_key": robots.simulator_key(),
+    }
     stored = settings.patched(layout.default_settings(token=token) | own, changes)
     if stored["token"] is not None and not re.fullmatch("[!-~]([ -~]*[!-~])?", str(stored["token"])):
         raise UserError("a token is printable ASCII with no space at either end, to fit an HTTP header")
