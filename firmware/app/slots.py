@@ -17,7 +17,7 @@ def fill(manifest: str, current: str, spare: str) -> "Iterator[bool | None]":
 
     Yields for each file whether it still has to be sent, and None often in between, to let others run.
     """
-    buffer = memoryview(bytearray(1024))
+    buffer = memoryview(bytearray(512))
     _prune(manifest, spare, "")
     for checksum, size, path in _entries(manifest):
         target, source = spare + "/" + path, current + "/" + path
@@ -34,7 +34,7 @@ def fill(manifest: str, current: str, spare: str) -> "Iterator[bool | None]":
 
 def compare(manifest: str, slot: str) -> "Iterator[bool | None]":
     """Yields as `fill` does, but writes nothing."""
-    buffer = memoryview(bytearray(1024))
+    buffer = memoryview(bytearray(512))
     for checksum, size, path in _entries(manifest):
         yield not (yield from _matches(slot + "/" + path, checksum, size, buffer))
 

@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from support.twin import Twin, wait_until
 
 from mcpchan import admin as signing
 from mcpchan import robots
@@ -19,6 +18,7 @@ from mcpchan.client import Client
 from mcpchan.compiler import compile_file
 from mcpchan.errors import UserError
 from support.deploying import TOKEN, UPDATE_KEY, Owner, admin_of, mod_with_tool
+from support.twin import Twin, wait_until
 
 DOCS = Path(__file__).parents[2] / "docs"
 PASSWORD = "fake-wifi-password"

@@ -57,7 +57,7 @@ def test_a_deploy_leaves_the_old_release_or_the_new_one(boots_during):
     second = {"main.py": main, "lib/app/a.mpy": b"a" * 5000, "lib/b": b"B" * 9000, "lib/d": b"d"}
     third = second | {"lib/d": b"D"}
     old_release = old_settings = None
-    with Twin(board=BOARD, heap_kib=220, blank=True) as twin, Repl(Port(twin.serial_url)) as repl:
+    with Twin(board=BOARD, blank=True) as twin, Repl(Port(twin.serial_url)) as repl:
         for files, sent in ((first, 4), (second, 3), (third, 2)):
             settings = layout.default_settings()
 
@@ -76,7 +76,7 @@ def test_pushes_and_settings_changes_leave_the_old_or_the_new(boots_during, tmp_
     old = release.build(boards.load(BOARD))
     new = old | {"lib/extra": b"x" * 3000}
     mod = mod_with_tool(tmp_path, "mine", "old")
-    with Twin(board=BOARD, heap_kib=220, mods=[mod], settings={"update_key": UPDATE_KEY}) as twin:
+    with Twin(board=BOARD, mods=[mod], settings={"update_key": UPDATE_KEY}) as twin:
         admin, old_mod = admin_of(twin.url), zlib.crc32(compile_file(mod))
         boots = boots_during(twin, lambda: admin.push_mod(mod_with_tool(tmp_path, "mine", "new")))
         assert goes_from(old_mod, zlib.crc32(compile_file(mod)), [boot["mod"] for boot in boots])
@@ -95,7 +95,7 @@ def test_pushes_and_settings_changes_leave_the_old_or_the_new(boots_during, tmp_
 def test_a_deploy_whose_cable_is_pulled_says_so_and_the_next_one_finishes():
     files = release.build(boards.load(BOARD)) | {"lib/extra": random.Random(1).randbytes(30_000)}
     with (
-        Twin(board=BOARD, heap_kib=220, serial=True) as twin,
+        Twin(board=BOARD, serial=True) as twin,
         socket.create_server(("127.0.0.1", 0)) as cable,
     ):
 

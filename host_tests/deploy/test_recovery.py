@@ -15,7 +15,7 @@ BOARD = "basic-sg90"  # the smallest heap
 
 
 def started(**options):
-    return Twin(board=BOARD, heap_kib=220, settings={"update_key": UPDATE_KEY}, **options)
+    return Twin(board=BOARD, settings={"update_key": UPDATE_KEY}, **options)
 
 
 def status_of(twin):
@@ -93,7 +93,8 @@ def test_settings_changed_over_wifi_take_effect(tmp_path, monkeypatch):
     owner = Owner(tmp_path)
     monkeypatch.setenv("MCPCHAN_HOME", str(owner.home))
     with started() as twin:
-        robots.save(robots.Robot("stackchan", twin.url, None, UPDATE_KEY, BOARD))
+        robots.save(robots.Robot("stackchan", "http://127.0.0.1:1/mcp", None, UPDATE_KEY, BOARD))
+        owner.does("config", "set", "url", twin.url)
         owner.does(
             "config", "set", "name=Desk", "token", "new", "update_key", "new", "head.yaw.trim_deg", "-3"
         )

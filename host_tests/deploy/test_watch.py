@@ -23,9 +23,10 @@ class Outside:
         return ()
 
 outside = sys.modules["machine"] = Outside()
-import app.system
-app.system.time = app.system.asyncio = outside
-system = app.system.System("{mark}")
+import app
+home = sys.modules.get("app.system", app)  # a release folds that module into its package
+home.time = home.asyncio = outside
+system = app.System("{mark}")
 system.wlan, system.due_s, system.has_owner_mods = outside, {due_s}, {has_owner_mods}
 watch = system.watch(outside)
 hoard = None

@@ -127,7 +127,7 @@ class Admin:
                 sent = mask(self._key, answer["nonce"], body) if masked else body
                 header = sign(self._key, answer["nonce"], "POST", path, sent)
                 status, answer = self._fetch("POST", path, sent, {"Authorization": header})
-            if status not in (409, 503):  # after those two, nothing was done
+            if status not in (409, 503):  # busy or short of memory, and every action may be repeated
                 break
             time.sleep(0.3)
         if status == 401:
