@@ -24,16 +24,15 @@ _STRAIN_ERRORS = const(0x28)
 _LAST_POSITION = const(1023)
 _LOAD_MASK = const(0x3FF)  # the bit above it is the sign
 _STEP_MS = const(20)
+_MARK = const(0xFFFF)
+# Position, time and speed always go together: a time of 0 would mean full speed.
+_GOAL_FIELDS = const(">BHHH")
 
 
-def packet(servo: int, instruction: int, parameters: bytes) -> bytes:
-    body = bytes((servo, len(parameters) + 2, instruction)) + parameters
-    return b"\xff\xff" + body + bytes((~sum(body) & 0xFF,))
-
-
-def _goal(first: int, position: int) -> bytes:
-    # Position, time and speed always go together: a time of 0 would mean full speed.
-    return struct.pack(">BHHH", first, position, _STEP_MS, 0)
+def packet(servo: int, instruction: int, parameters: "bytes | bytearray") -> bytes:
+    length = len(parameters) + 2
+    checksum = ~(servo + length + instruction + sum(parameters)) & 0xFF
+    return struct.pack(">HBBB%dsB" % len(parameters), _MARK, servo, length, instruction, parameters, checksum)
 
 
 class Servos(ServoBus):
@@ -45,13 +44,17 @@ class Servos(ServoBus):
             raise OSError(f"{self._names[servo]} is set to endless rotation: switch the robot off and on")
 
     async def hold(self, servo: int, position: int) -> None:
-        await self._ask(servo, packet(servo, _WRITE, _goal(_GOAL, position)), 0)
+        await self._ask(
+            servo, packet(servo, _WRITE, struct.pack(_GOAL_FIELDS, _GOAL, position, _STEP_MS, 0)), 0
+        )
         await self._ask(servo, packet(servo, _WRITE, bytes((_TORQUE, 1))), 0)
 
     async def move(self, goals: "list[tuple[int, int]]") -> None:
-        parameters = bytes((_GOAL, 6))
-        for servo, position in goals:
-            parameters += _goal(servo, position)
+        parameters = bytearray(2 + 7 * len(goals))
+        parameters[0], parameters[1] = _GOAL, 6
+        for index in range(len(goals)):
+            servo, position = goals[index]
+            struct.pack_into(_GOAL_FIELDS, parameters, 2 + 7 * index, servo, position, _STEP_MS, 0)
         self._uart.write(packet(_EVERY_SERVO, _SYNC_WRITE, parameters))
 
     async def torque_off(self, servo: int) -> None:
@@ -72,12 +75,12 @@ class Servos(ServoBus):
         return position, 1000 if error & _STRAIN_ERRORS else load & _LOAD_MASK
 
     def _find_reply(self, servo: int, request: bytes, size: int) -> "tuple[int, bytes] | None":
-        header = bytes((0xFF, 0xFF, servo, size + 2))
+        header = struct.pack(">HBB", _MARK, servo, size + 2)
         start = self._heard.find(header)
         while start >= 0:
             frame = self._heard[start : start + size + 6]
             # An echoed request has the shape of a reply, and a good checksum.
-            if len(frame) == size + 6 and frame != request and sum(frame[2:]) & 0xFF == 0xFF:
+            if len(frame) == size + 6 and frame != request and (sum(frame) - 2 * 0xFF) & 0xFF == 0xFF:
                 return frame[4], frame[5:-1]
             start = self._heard.find(header, start + 1)
         return None

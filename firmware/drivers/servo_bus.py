@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SPIN_US = const(2000)
 _REPLY_MS = const(30)
 _TRIES = const(3)
+_UART_BUFFER_BYTES = const(256)
 
 
 class ServoBus:
@@ -25,7 +26,10 @@ class ServoBus:
     def __init__(self, uart: "UART", names: "dict[int, str]") -> None:
         self._uart = uart
         self._names = names
+        # `read()` would allocate a buffer each time that a reply is looked for.
+        self._inbox = memoryview(bytearray(_UART_BUFFER_BYTES))
         self._heard = b""
+        self._sense_requests: dict[int, tuple[bytes, int]] = {}
 
     async def prepare(self, servo: int, speed_dps: int, current_ma: int) -> None:
         """Makes sure that the servo will take a goal as a position, and sets its own limits."""
@@ -49,7 +53,11 @@ class ServoBus:
 
     async def sense(self, servo: int) -> "tuple[int, int]":
         """The position, and the load from 0 to 1000."""
-        return self._sensed(servo, *await self._ask(servo, *self._sense_request(servo)))
+        if servo not in self._sense_requests:  # it is sent 25 times a second
+            self._sense_requests[servo] = self._sense_request(servo)
+        request, size = self._sense_requests[servo]
+        error, data = await self._ask(servo, request, size)
+        return self._sensed(servo, error, data)
 
     def peek(self, servo: int) -> "int | None":
         """The position, if the servo gives it at once."""
@@ -70,14 +78,14 @@ class ServoBus:
         raise NotImplementedError
 
     def _listen(self, servo: int, request: bytes, size: int) -> "tuple[int, bytes] | None":
-        more = self._uart.read()
-        if not more:
+        count = self._uart.readinto(self._inbox)
+        if not count:
             return None
-        self._heard += more
+        self._heard += self._inbox[:count]
         return self._find_reply(servo, request, size)
 
     def _ask_now(self, servo: int, request: bytes, size: int) -> "tuple[int, bytes] | None":
-        self._uart.read()  # echoes, noise and late replies
+        self._uart.readinto(self._inbox)  # echoes, noise and late replies
         self._heard = b""
         self._uart.write(request)
         sent = ticks_us()

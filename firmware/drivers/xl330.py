@@ -11,10 +11,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from machine import UART
 
+_EVERY_SERVO = const(0xFE)
+
 _READ = const(0x02)
 _WRITE = const(0x03)
 _REBOOT = const(0x08)
 _STATUS = const(0x55)
+_SYNC_WRITE = const(0x83)
 
 _DRIVE_MODE = const(10)
 _OPERATING_MODE = const(11)
@@ -44,17 +47,17 @@ def _crc_of_byte(byte: int) -> int:
 _CRC_TABLE = array("H", [_crc_of_byte(byte) for byte in range(256)])
 
 
-def crc(data: bytes) -> bytes:
+def crc(data: bytes, start: int, end: int) -> int:
     value = 0
-    for byte in data:
-        value = (value << 8 ^ _CRC_TABLE[value >> 8 ^ byte]) & 0xFFFF
-    return struct.pack("<H", value)
+    for at in range(start, end):
+        value = (value << 8 ^ _CRC_TABLE[value >> 8 ^ data[at]]) & 0xFFFF
+    return value
 
 
 def packet(servo: int, instruction: int, parameters: bytes) -> bytes:
-    body = (bytes((instruction,)) + parameters).replace(_MARK, _STUFFED_MARK)
-    frame = _MARK + struct.pack("<BBH", 0, servo, len(body) + 2) + body
-    return frame + crc(frame)
+    stuffed = parameters.replace(_MARK, _STUFFED_MARK)
+    frame = struct.pack("<4sBHB", _MARK, servo, len(stuffed) + 3, instruction) + stuffed
+    return frame + struct.pack("<H", crc(frame, 0, len(frame)))
 
 
 def _write_request(servo: int, address: int, kind: str, value: int) -> bytes:
@@ -98,8 +101,11 @@ class Servos(ServoBus):
         await self._write(servo, _TORQUE, "B", 1)
 
     async def move(self, goals: "list[tuple[int, int]]") -> None:
+        # No servo answers this. One that has shut down says so when it is next sensed.
+        parameters = struct.pack("<HH", _GOAL, 4)
         for servo, position in goals:
-            await self._write(servo, _GOAL, "i", position)
+            parameters += struct.pack("<Bi", servo, position)
+        self._uart.write(packet(_EVERY_SERVO, _SYNC_WRITE, parameters))
 
     async def torque_off(self, servo: int) -> None:
         error, _ = await self._ask(servo, _write_request(servo, _TORQUE, "B", 0), 0)
@@ -129,15 +135,15 @@ class Servos(ServoBus):
 
     def _find_reply(self, servo: int, request: bytes, size: int) -> "tuple[int, bytes] | None":
         heard = self._heard
-        header = _MARK + bytes((0, servo))
+        header = struct.pack("<4sB", _MARK, servo)
         start = heard.find(header)
         while 0 <= start <= len(heard) - 11:
             end = start + 7 + heard[start + 5] + (heard[start + 6] << 8)
             # Any other instruction is an echo of ours.
             whole = heard[start + 7] == _STATUS and start + 11 <= end <= len(heard)
-            if whole and crc(heard[start : end - 2]) == heard[end - 2 : end]:
-                body = heard[start + 8 : end - 2].replace(_STUFFED_MARK, _MARK)
-                if len(body) == size + 1 or body[0] & ~_ALERT:  # a refusal has no data
-                    return body[0], body[1:]
+            if whole and crc(heard, start, end - 2) == heard[end - 2] | heard[end - 1] << 8:
+                error, data = heard[start + 8], heard[start + 9 : end - 2].replace(_STUFFED_MARK, _MARK)
+                if len(data) == size or error & ~_ALERT:  # a refusal has no data
+                    return error, data
             start = heard.find(header, start + 1)
         return None

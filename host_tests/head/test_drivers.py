@@ -97,14 +97,40 @@ async def test_scs0009_errors_and_impossible_values_are_never_a_position(rig):
 async def test_xl330_packets_are_framed_and_stuffed_as_in_the_examples(rig):
     from drivers.xl330 import Servos, crc, packet
 
-    assert crc(b"123456789") == b"\xe8\xfe"
+    assert crc(b"123456789", 0, 9) == 0xFEE8
     assert packet(1, 1, b"") == bytes.fromhex("FF FF FD 00 01 03 00 01 19 4E")
     assert packet(1, 2, b"\x84\0\4\0") == bytes.fromhex("FF FF FD 00 01 07 00 02 84 00 04 00 1D 15")
-    wire = rig.Wire(["FF FF FD 00 01 04 00 55 00 A1 0C", packet(1, 0x55, bytes(7) + b"\xff\xff\xfd\xff")])
-    servos = Servos(wire, {})
-    await servos.move([(1, -131073)])
-    assert wire.sent == ["FF FF FD 00 01 0A 00 03 74 00 FF FF FD FD FF 23 E5"]
-    assert await servos.sense(1) == (-131073, 0)
+    stuffed = bytes.fromhex("FF FF FD 00 01 0A 00 03 74 00 FF FF FD FD FF 23 E5")
+    assert packet(1, 3, b"\x74\0\xff\xff\xfd\xff") == stuffed
+    wire = rig.Wire([packet(1, 0x55, bytes(7) + b"\xff\xff\xfd\xff")])
+    assert await Servos(wire, {}).sense(1) == (-131073, 0)
+
+
+@on_rig
+async def test_xl330_moves_both_in_one_packet_as_in_the_example(rig):
+    from drivers.xl330 import Servos
+
+    wire = rig.Wire()
+    await Servos(wire, {}).move([(1, 150), (2, 170)])
+    assert wire.sent == ["FF FF FD 00 FE 11 00 83 74 00 04 00 01 96 00 00 00 02 AA 00 00 00 82 87"]
+
+
+@pytest.mark.parametrize("name", ["scs0009", "xl330"])
+@on_rig
+async def test_a_motion_step_allocates_little(rig, name):
+    import gc
+
+    driver = getattr(__import__("drivers." + name), name)
+    reply = driver.packet(1, 0, bytes(6)) if name == "scs0009" else driver.packet(1, 0x55, bytes(11))
+    wire = rig.Wire()
+    wire.write = lambda request: setattr(wire, "waiting", reply)
+    servos = driver.Servos(wire, {})
+    gc.disable()
+    before = gc.mem_alloc()
+    for _ in range(50):
+        await servos.move([(1, 500), (2, 600)])
+        await servos.sense(1)
+    assert (gc.mem_alloc() - before) // 50 < 2200
 
 
 @BOTH

@@ -204,9 +204,10 @@ class Wire:
         self.sent.append(data.hex(" ").upper())
         self.waiting += (data if self.echo else b"") + (self.replies.pop(0) if self.replies else b"")
 
-    def read(self):
-        data, self.waiting = self.waiting[: self.piece], self.waiting[self.piece :]
-        return data or None
+    def readinto(self, into):
+        size = min(self.piece, len(into), len(self.waiting))
+        into[:size], self.waiting = self.waiting[:size], self.waiting[size:]
+        return size or None
 
 
 Rig.Wire = Wire
