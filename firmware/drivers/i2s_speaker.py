@@ -58,10 +58,10 @@ class Speaker:
         if self.switch:
             self.switch(rate_hz)
 
-    async def write(self, samples: "array[int]", volume: int, wanted: "Callable[[], bool]") -> None:
+    async def write(self, samples: memoryview, volume: int, wanted: "Callable[[], bool]") -> None:
         """Scales `samples` in place, by 6 dB for each 20 points of volume."""
         I2S.shift(buf=samples, bits=16, shift=-((110 - volume) // 20))
-        await self._send(memoryview(samples), wanted)
+        await self._send(samples, wanted)
 
     async def _send(self, samples: memoryview, wanted: "Callable[[], bool]") -> None:
         began_ms = time.ticks_ms()
@@ -81,7 +81,7 @@ class Speaker:
             self.open(_TONE_RATE_HZ)
         periods = (hz * _TONE_SAMPLES + _TONE_RATE_HZ - 1) // _TONE_RATE_HZ
         length = (periods * _TONE_RATE_HZ + hz // 2) // hz if hz else _TONE_SAMPLES
-        block = array("h", bytes(2 * length))
+        block = memoryview(array("h", bytes(2 * length)))
         if hz:
             for at in range(length):
                 phase = (at * periods * 1024 // length + 768) % 1024
@@ -90,7 +90,7 @@ class Speaker:
         for _ in range((duration_ms * _TONE_RATE_HZ // 1000 - length // 2) // length):
             if not wanted():
                 return
-            await self._send(memoryview(block), wanted)
+            await self._send(block, wanted)
 
     async def drain(self, wanted: "Callable[[], bool]") -> None:
         """Returns when all that was written has been heard: a queue's worth of silence pushes it out."""

@@ -28,7 +28,7 @@ class Exchange:
         self.address = address
         self.headers = f"Host: {host}\r\n" + (f"Authorization: Bearer {key}\r\n" if key else "")
         self.go_on = go_on
-        self.pending = b""
+        self.pending = b""  # what came after the last line
         self.chunked = False
         self.left = _UNKNOWN  # of the body, or of the present chunk
         try:
@@ -64,7 +64,7 @@ class Exchange:
         kind = "Content-Type: application/json\r\nConnection: close\r\n"
         await self.send(f" HTTP/1.1\r\n{self.headers}{kind}Content-Length: {length}\r\n\r\n".encode())
 
-    async def send(self, data: bytes) -> None:
+    async def send(self, data: "bytes | memoryview") -> None:
         while data:
             data = data[await self._wait_for(self.socket.write, data) :]
 
@@ -86,45 +86,45 @@ class Exchange:
         if self.chunked:
             self.left = 0
 
-    async def read(self, count: int) -> bytes:
-        """The next `count` bytes of the body; fewer only at its end."""
-        data = b""
-        while len(data) < count:
+    async def read_into(self, room: memoryview) -> int:
+        """Fills `room` from the body, and returns the count: it falls short only at the end."""
+        filled = 0
+        while filled < len(room):
             if self.chunked and not self.left:
                 line = await self._line() or await self._line()  # a chunk ends with an empty line
                 self.left = _size(line.partition(b";")[0], 16)
                 self.chunked = self.left > 0
             if not self.left:
                 break
-            size = count - len(data) if self.left == _UNKNOWN else min(count - len(data), self.left)
-            piece = await self._receive(size)
+            end = len(room) if self.left == _UNKNOWN else min(filled + self.left, len(room))
+            count = await self._wait_for(self._receive, room[filled:end])
             if self.left != _UNKNOWN:
-                self.left -= len(piece)
-            elif not piece:
+                self.left -= count
+            elif not count:
                 break
-            if not piece:
+            if not count:
                 raise _hung_up()
-            data = data + piece if data else piece
-        return data
+            filled += count
+        return filled
 
     async def _line(self) -> bytes:
         """Only the start of a long line is kept."""
         line = b""
         while True:
-            piece = await self._receive(_LINE_BYTES)
-            if not piece:
+            self.pending = self.pending or await self._wait_for(self.socket.read, _LINE_BYTES)
+            if not self.pending:
                 raise _hung_up()
-            start, end, rest = piece.partition(b"\n")
-            self.pending = rest + self.pending
+            start, end, self.pending = self.pending.partition(b"\n")
             line = (line + start)[:_LINE_BYTES]
             if end:
                 return line.strip()
 
-    async def _receive(self, size: int) -> bytes:
+    def _receive(self, room: memoryview) -> "int | None":
         if not self.pending:
-            return await self._wait_for(self.socket.read, size)
-        piece, self.pending = self.pending[:size], self.pending[size:]
-        return piece
+            return self.socket.readinto(room)
+        count = min(len(room), len(self.pending))
+        room[:count], self.pending = self.pending[:count], self.pending[count:]
+        return count
 
     async def _wait_for(self, operation: "Callable[[Any], Any]", argument: object) -> "Any":
         began_ms = time.ticks_ms()

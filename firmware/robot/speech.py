@@ -102,8 +102,9 @@ async def _ask_voicevox(
         raise ValueError("does not answer as VOICEVOX does: check speech.api, and leave out any proxy")
     await audio.begin(f"{path}/synthesis?speaker={style}")
     await audio.end_head(query.left)
-    while piece := await query.read(_PIECE_BYTES):
-        await audio.send(piece)
+    piece = memoryview(bytearray(_PIECE_BYTES))
+    while count := await query.read_into(piece):
+        await audio.send(piece[:count])
     await audio.read_head()
 
 
@@ -112,10 +113,11 @@ async def _stream(audio: "Exchange", speaker: "Speaker", voice: "Voice", go_on: 
     loudest = _QUIET_PEAK
     openings = [0] * _QUEUED_BLOCKS
     with borrow("robot.wav") as module:
-        wav = module.Wav(audio.read)
+        wav = module.Wav(audio.read_into)
         await wav.read_head()
         speaker.open(wav.rate_hz)
-        while samples := await wav.read(speaker.rate_hz):
+        wav.convert_to(speaker.rate_hz)
+        while samples := await wav.read():
             peak = max(0, max(samples))
             loudest = max(loudest, peak)  # servers differ in level, so the widest mouth is the loudest yet
             openings.append(peak * 100 // loudest)

@@ -1,7 +1,7 @@
 """Reads a WAV stream as blocks of 16-bit mono samples. A ValueError reads on from the sender's name."""
 
 from array import array
-from struct import unpack
+from struct import pack_into, unpack
 
 from micropython import const
 
@@ -12,24 +12,27 @@ if TYPE_CHECKING:
 _PCM = const(1)
 _EXTENSIBLE = const(0xFFFE)
 _BLOCK_SAMPLES = const(512)
+_PIECE_BYTES = const(64)
 _LONGEST_HEAD_BYTES = const(16_384)
 _ENDLESS = const(0x3FFFFFFF)
-_ONE = const(4096)  # positions between samples are kept in these parts of one, to stay within small ints
+_ONE_BITS = const(12)
+_ONE = const(1 << _ONE_BITS)  # positions between samples are in these parts of one, to stay small ints
 
 
 class Wav:
-    def __init__(self, source: "Callable[[int], Awaitable[bytes]]") -> None:
-        """`source(count)` returns fewer bytes only at the end."""
+    def __init__(self, source: "Callable[[memoryview], Awaitable[int]]") -> None:
+        """`source(room)` fills `room` and returns the count, which falls short only at the end."""
         self.source = source
         self.rate_hz = 0
         self.channels = 0
         self.left = 0
         self.position = 0
         self.last = 0
+        self.room = memoryview(bytearray(_PIECE_BYTES))
 
     async def read_head(self) -> None:
-        riff = await self.source(12)
-        if riff[:4] != b"RIFF" or riff[8:] != b"WAVE":
+        await self.source(self.room[:12])
+        if unpack("<4s4x4s", self.room) != (b"RIFF", b"WAVE"):
             raise ValueError("sent something other than WAV audio: check speech.api and speech.url")
         allowed = _LONGEST_HEAD_BYTES
         while True:
@@ -46,26 +49,33 @@ class Wav:
                 self._take_format(await self._exactly(16))
                 size -= 16
             while size:
-                size -= len(await self._exactly(min(size, 256)))
+                size -= len(await self._exactly(min(size, _PIECE_BYTES)))
 
-    async def read(self, rate_hz: int) -> "array[int] | None":
-        """The next block, at `rate_hz`. None at the end."""
-        frame_bytes = 2 * self.channels
-        frames = _BLOCK_SAMPLES * min(self.rate_hz, rate_hz) // rate_hz
-        data = await self.source(min(frames * frame_bytes, self.left))
-        self.left -= len(data)
-        if len(data) % frame_bytes:
-            data = data[: -(len(data) % frame_bytes)]
-        samples = array("h", data)
-        if samples and (self.channels > 1 or rate_hz != self.rate_hz):
-            samples = self._converted(samples, (self.rate_hz * _ONE + rate_hz // 2) // rate_hz)
-        return samples or None
+    def convert_to(self, rate_hz: int) -> None:
+        """Sets the rate of the blocks, and makes the buffers that all of them go through."""
+        self.step = (self.rate_hz * _ONE + rate_hz // 2) // rate_hz
+        size = 2 * self.channels * (_BLOCK_SAMPLES * min(self.rate_hz, rate_hz) // rate_hz)
+        self.room = memoryview(bytearray(size))
+        self.samples = memoryview(array("h", bytes(size)))
+        self.whole = "%ds" % size
+        as_it_is = self.channels == 1 and rate_hz == self.rate_hz
+        # The step is rounded, so a block may come out a sample longer.
+        self.converted = None if as_it_is else memoryview(array("h", bytes(2 * _BLOCK_SAMPLES + 4)))
+
+    async def read(self) -> "memoryview | None":
+        """The next block, which lasts until the one after is read. None at the end."""
+        count = await self.source(self.room[: self.left])
+        self.left -= count
+        frames = count // (2 * self.channels)
+        if not frames:
+            return None
+        pack_into(self.whole, self.samples, 0, self.room)  # MicroPython has no memoryview.cast
+        return self._convert(frames, self.converted) if self.converted else self.samples[:frames]
 
     async def _exactly(self, count: int) -> bytes:
-        data = await self.source(count)
-        if len(data) < count:
+        if await self.source(self.room[:count]) < count:
             raise ValueError("sent WAV audio that ends within its header")
-        return data
+        return bytes(self.room[:count])
 
     def _take_format(self, fields: bytes) -> None:
         coding, self.channels, self.rate_hz, _, _, bits = unpack("<HHIIHH", fields)
@@ -76,15 +86,15 @@ class Wav:
                 "the robot plays 16-bit PCM, mono or stereo, at 8 to 48 kHz"
             )
 
-    def _converted(self, samples: "array[int]", step: int) -> "array[int]":
+    def _convert(self, frames: int, result: memoryview) -> memoryview:
         """The first channel, read off straight lines between its samples. Blocks join without a seam."""
-        channels, position, last = self.channels, self.position, self.last
-        end = len(samples) // channels * _ONE
-        result = array("h", bytes(2 * max(0, (end - position + step - 1) // step)))
-        for at in range(len(result)):
-            index = position // _ONE * channels
+        samples, channels, step = self.samples, self.channels, self.step
+        position, last = self.position, self.last
+        count = max(0, (frames * _ONE - position + step - 1) // step)
+        for at in range(count):
+            index = (position >> _ONE_BITS) * channels
             before = samples[index - channels] if index else last
-            result[at] = before + (samples[index] - before) * (position % _ONE) // _ONE
+            result[at] = before + ((samples[index] - before) * (position & _ONE - 1) >> _ONE_BITS)
             position += step
-        self.position, self.last = position - end, samples[-channels]
-        return result
+        self.position, self.last = position - frames * _ONE, samples[(frames - 1) * channels]
+        return result[:count]

@@ -21,12 +21,13 @@ def finish(coroutine):
 
 def blocks(data, rate_hz):
     stream = io.BytesIO(data)
-    async def source(count):
-        assert 0 <= count <= 2048
-        return stream.read(count)
+    async def source(room):
+        assert len(room) <= 2048
+        return stream.readinto(room)
     wav = Wav(source)
     finish(wav.read_head())
-    while block := finish(wav.read(rate_hz or wav.rate_hz)):
+    wav.convert_to(rate_hz or wav.rate_hz)
+    while block := finish(wav.read()):
         yield block
 
 def decode(data, rate_hz=None):
