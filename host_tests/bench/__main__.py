@@ -1,10 +1,28 @@
-"""`make bench`: prints the figures as Markdown tables."""
+"""`make bench`: prints the figures as Markdown tables. docs/figures.md gives the methods."""
 
 import argparse
+import contextlib
+import io
+import os
+import sys
 
-from bench import library
+from bench import commands, latency, library, whole_robot
+from mcpchan import robots
+from mcpchan.errors import UserError
 
-SECTIONS = {"call": library.headline, "library": library.wide}
+# A section yields its heading, then its rows.
+SECTIONS = {
+    "call": library.headline,
+    "requests": library.wide,
+    "growth": library.growth,
+    "heap": whole_robot.heap,
+    "loop": whole_robot.loop,
+    "motion": whole_robot.motion,
+    "tools": whole_robot.tools,
+    "screen": whole_robot.screen,
+    "commands": commands.daily,
+    "deploy": commands.deploy,
+}
 
 
 def cell(value):
@@ -14,19 +32,32 @@ def cell(value):
 
 
 def show(rows):
-    heading = next(rows)
-    print("| " + " | ".join(heading) + " |\n|---" + "|--:" * (len(heading) - 1) + "|")
-    for row in rows:
-        print("| " + " | ".join(map(cell, row)) + " |", flush=True)
+    out = sys.stdout
+    with contextlib.redirect_stdout(io.StringIO()):  # a twin prints its log as it ends
+        heading = next(rows)
+        print("| " + " | ".join(heading) + " |\n|---" + "|--:" * (len(heading) - 1) + "|", file=out)
+        for row in rows:
+            print("| " + " | ".join(map(cell, row)) + " |", file=out, flush=True)
     print()
 
 
 def main():
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("sections", nargs="*", help="any of: " + ", ".join(SECTIONS))
+    parser.add_argument("--url", help="time this robot instead, without moving it. TOKEN holds its token")
     arguments = parser.parse_args()
-    for name in arguments.sections or SECTIONS:
-        show(SECTIONS[name]())
+    if unknown := [name for name in arguments.sections if name not in SECTIONS]:
+        parser.error(f"there is no section {unknown[0]}: choose from {', '.join(SECTIONS)}")
+    if arguments.url and arguments.sections:
+        parser.error("the sections measure the simulator: give either them or a URL")
+    if arguments.url:
+        try:
+            show(latency.of_robot(robots.resolve(arguments.url, os.environ.get("TOKEN") or None)))
+        except UserError as error:
+            sys.exit(f"bench: {error}")
+    else:
+        for name in arguments.sections or SECTIONS:
+            show(SECTIONS[name]())
 
 
 main()

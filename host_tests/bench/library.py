@@ -16,10 +16,13 @@ MODERN_META = {
     "io.modelcontextprotocol/clientInfo": {"name": "bench", "version": "1"},
     "io.modelcontextprotocol/clientCapabilities": {},
 }
+ASCII = "abcdefghijklmnopqrstuvwxyz "
+JAPANESE = "こんにちは今日天気良明朝会議予定確認、。"
 MANY_TOOLS = """
 for n in range(%d):
-    server.tool("Sets lamp number %%d to a level" %% n, Param("level", "integer", "Percent", 50, 0, 100),
-                Param("mode", "string", "How", None, enum=("fade", "jump")), name="lamp_%%d" %% n)(hello_world)
+    level = Param("level", "integer", "Percent", 50, 0, 100)
+    mode = Param("mode", "string", "How", None, enum=("fade", "jump"))
+    server.tool("Sets lamp number %%d to a level" %% n, level, mode, name="lamp_%%d" %% n)(hello_world)
 """
 
 
@@ -45,7 +48,7 @@ def post(number, method, params, modern=False, escape=False):
     return f"POST /mcp HTTP/1.1\r\n{lines}content-length: {len(body)}\r\n\r\n".encode() + body
 
 
-def greeting(length=8, letters="abcdefghijklmnopqrstuvwxyz ", **form):
+def greeting(length=8, letters=ASCII, **form):
     def request(number):
         name = "".join(random.Random(number).choices(letters, k=length))
         params = {"name": "hello_world", "arguments": {"name": name}}
@@ -60,9 +63,22 @@ def listing(number):
 
 def microdot():
     package = Path(importlib.util.find_spec("microdot").origin).parent
-    files = {"microdot.mpy": compile_source((package / "microdot.py").read_bytes(), "microdot.py", line_numbers=False)}
+    files = {
+        "microdot.mpy": compile_source(
+            (package / "microdot.py").read_bytes(), "microdot.py", line_numbers=False
+        )
+    }
     source = Path(__file__).with_name("baseline.py").read_text()
     return Program(source, "app.start_server('127.0.0.1', {port})", files)
+
+
+def cost(load, tools=1):
+    program = Program(GREETER + MANY_TOOLS % (tools - 1), SERVE)
+    return instructions(program, load), garbage_bytes(program, load)
+
+
+def ratios(these, those):
+    return [this and this / that for this, that in zip(these, those, strict=True)]
 
 
 def headline():
@@ -76,23 +92,33 @@ def headline():
     ):
         rows.append((instructions(program, load), garbage_bytes(program, load)))
         yield title, *rows[-1], smallest_heap_kib(program, load)
-    yield "Times less than Microdot", *(ours and theirs / ours for theirs, ours in zip(*rows[:2], strict=True)), ""
+    baseline, plain, modern = rows
+    yield "Microdot over mcpchan", *ratios(baseline, plain), ""
+    yield "Target", "5 or more", "6 or more", "41 or less"
+    yield "2026-07-28 form over the older", *ratios(modern, plain), ""
+    yield "Target", "1.5 or less", "", ""
 
 
 def wide():
     yield "Request", "Instructions", "Bytes allocated"
-    kanji = "こんにちは今日天気良明朝会議予定確認、。"
-    for title, tools, load in (
-        ("A new connection for each call", 0, Load(greeting(), reconnect=True, calls=120)),
-        ("Body of 800 bytes, echoed", 0, Load(greeting(700), calls=60)),
-        ("Body of 8 KB, echoed", 0, Load(greeting(7900), calls=12)),
-        ("20 Japanese characters", 0, Load(greeting(20, kanji), calls=120)),
-        ("200 Japanese characters", 0, Load(greeting(200, kanji), calls=60)),
-        ("2,000 Japanese characters", 0, Load(greeting(2000, kanji), calls=12)),
-        ("200 Japanese characters, escaped", 0, Load(greeting(200, kanji, escape=True), calls=30)),
-        ("One call among 150 tools", 149, Load(greeting(), calls=120)),
-        ("`tools/list`, 15 tools", 14, Load(listing, calls=30)),
-        ("`tools/list`, 150 tools", 149, Load(listing, calls=6)),
+    yield "Body of 100 bytes", *cost(Load(greeting(1), calls=120))
+    yield "The same, on a new connection", *cost(Load(greeting(1), reconnect=True, calls=120))
+    yield "Body of 8 KB, echoed", *cost(Load(greeting(7900), calls=12))
+    yield "One call among 150 tools", *cost(Load(greeting(), calls=120), tools=150)
+
+
+def growth():
+    def echo(letters, **form):
+        return lambda length: cost(Load(greeting(length, letters, **form), calls=12))
+
+    yield "Size, and ten times it", "Instructions", "Growth", "Bytes allocated", "Growth"
+    for title, size, cost_at in (
+        ("`tools/list`, {} tools", 15, lambda tools: cost(Load(listing, calls=6), tools)),
+        ("{} ASCII characters, echoed", 700, echo(ASCII)),
+        ("{} Japanese characters, echoed", 200, echo(JAPANESE)),
+        ("{} of them as `\\u` escapes", 120, echo(JAPANESE, escape=True)),
     ):
-        program = Program(GREETER + MANY_TOOLS % tools, SERVE)
-        yield title, instructions(program, load), garbage_bytes(program, load)
+        small, large = cost_at(size), cost_at(10 * size)
+        more_instructions, more_bytes = ratios(large, small)
+        yield title.format(size), small[0], "", small[1], ""
+        yield title.format(f"{10 * size:,}"), large[0], more_instructions, large[1], more_bytes

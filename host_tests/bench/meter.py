@@ -1,14 +1,17 @@
-"""What one request costs a MicroPython program: instructions, garbage, and the smallest heap."""
+"""The measures: a request's instructions and garbage, the smallest heap, and time."""
 
+import bisect
 import contextlib
 import dataclasses
 import http.client
+import math
 import re
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from mcpchan import release
@@ -106,12 +109,10 @@ def garbage_bytes(program, load):
         return int(process.stdout.readline()) // load.calls
 
 
-def smallest(fits, low, high):
-    """The least size in low..high for which `fits` holds, by halving."""
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if fits(middle) else (middle + 1, high)
-    return low
+def smallest(fits, sizes):
+    """The least of `sizes` for which `fits` holds, by halving."""
+    at = bisect.bisect_left(sizes, True, key=fits)
+    return f"over {sizes[-1]}" if at == len(sizes) else sizes[at] if at else f"{sizes[0]} or less"
 
 
 def smallest_heap_kib(program, load):
@@ -123,4 +124,14 @@ def smallest_heap_kib(program, load):
             return False
         return True
 
-    return smallest(serves_500_calls, 16, 128)
+    return smallest(serves_500_calls, range(16, 79))
+
+
+def timed_ms(job):
+    began = time.perf_counter()
+    job()
+    return (time.perf_counter() - began) * 1000
+
+
+def percentile(values, percent):
+    return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
