@@ -93,9 +93,23 @@ async def start(robot: Robot, board: "Table", settings: "Table", cold_boot: bool
                 if robot.faults.get(name) == earlier:  # any other fault is the part's own, newly found
                     robot.faults.pop(name, None)
         if not robot.starting:
+            if not board["psram"]:
+                _forget_set_up(robot)
             return
         await asyncio.sleep(pause_s)
         pause_s = min(pause_s * 2, _LONGEST_PAUSE_S)
+
+
+def _forget_set_up(robot: "Any") -> None:
+    """Frees the methods that run only once, of the classes that have all their instances: 3 KB."""
+    server, head, face = robot.system.server, robot.head, robot.face
+    made = [robot.system, server, robot, robot.power, robot.senses, robot.voice, robot.lights, robot.stage]
+    made += [head, head._axes[0]] if head else []
+    made += [face, face.canvas, face.canvas.screen] if face else []
+    for each in filter(None, made):
+        for name in ("__init__", "start", "serve", "route"):
+            if name in type(each).__dict__:
+                setattr(type(each), name, None)
 
 
 def _merge(table: "Table", changes: "Table") -> None:

@@ -30,6 +30,7 @@ def boot(system: "System") -> "asyncio.Task[None]":
     system.boot_id = int.from_bytes(os.urandom(3), "big")
 
     from mcp_server import Server
+    from robot.tasks import spawn
 
     with open(sys.path[0] + "/board.json") as file:
         board = json.load(file)
@@ -41,7 +42,7 @@ def boot(system: "System") -> "asyncio.Task[None]":
     asyncio.get_event_loop().set_exception_handler(system.on_task_error)
     with borrow("app.assemble") as assemble:
         robot = system.robot = assemble.assemble(board, settings, system)
-        asyncio.create_task(assemble.start(robot, board, settings, not system.crashes))
+        spawn(assemble.start(robot, board, settings, not system.crashes))
     del assemble
     with borrow("app.mod_loader") as mod_loader:
         mod_loader.load_all(system, board, settings["mods"])

@@ -3,7 +3,8 @@
 import os
 import sys
 
-from mcp_server.scope import Scope
+from app.shelf import Shelf
+from mcp_server.registry import Registry
 from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
@@ -11,13 +12,28 @@ if TYPE_CHECKING:
     from typing import Any
 
     from app.system import System
+    from mcp_server import Server, Tool
+
+
+class _Shelver(Registry):
+    """The server as a built-in mod sees it at boot without PSRAM. See `app.shelf`."""
+
+    def __init__(self, server: "Server", module: str) -> None:
+        self.server = server
+        self.module: Any = module
+        self.instructions = server.instructions
+
+    def add_tool(self, tool: "Tool") -> None:
+        # `stop` stays: it has to work when there is no memory left to load anything.
+        if tool.kind == "tools" and tool.name != "stop":
+            self.server.tools[tool.name] = self.module
+        else:
+            self.server.add_tool(tool)
 
 
 def load_all(system: "System", board: "dict[str, Any]", switches: "dict[str, bool]") -> None:
     sys.path.append("/mcpchan")
     if not board["psram"]:
-        from app.shelf import Shelf
-
         shelf = system.server.tools = Shelf()
         shelf.robot = system.robot
     modules = ["mods." + name for name in board["mods"]]
@@ -26,22 +42,19 @@ def load_all(system: "System", board: "dict[str, Any]", switches: "dict[str, boo
     else:
         modules += ["owner_mods." + name for name in installed()]
     for module in modules:
-        if switches.get(module.split(".")[1], True):
-            failure = load(system, module, module)
-            if failure:
-                system.mods[module] = failure.split("\n")[-1]
-            elif module.startswith("mods.") and not board["psram"]:
-                _shelve(system, module)
+        if not switches.get(module.split(".")[1], True):
+            continue
+        if module.startswith("mods.") and not board["psram"]:
+            _shelve(system, module)
+        elif failure := load(system, module, module):
+            system.mods[module] = failure.split("\n")[-1]
 
 
 def _shelve(system: "System", module: str) -> None:
-    scope: Any = system.mods.pop(module)
-    tools: Any = system.server.tools
-    while scope.entries:
-        entry = scope.entries.pop()
-        # `stop` stays: it has to work when there is no memory left to load anything.
-        if entry.kind == "tools" and entry.name != "stop":
-            tools[entry.name] = module
+    with borrow(module) as mod:
+        shelver = _Shelver(system.server, mod.__name__)
+        mod.setup(shelver, system.robot)
+    system.server.instructions = shelver.instructions
 
 
 def installed() -> "list[str]":
@@ -53,6 +66,8 @@ def installed() -> "list[str]":
 
 def load(system: "System", module: str, key: str) -> "str | None":
     """Runs `module` in place of the mod known as `key`. Returns the traceback if that fails."""
+    from mcp_server.scope import Scope
+
     old = system.mods.get(key)
     drop_idle()  # an earlier version may still be on loan
     try:

@@ -32,6 +32,8 @@ class Shelf(OrderedDict):
 
 class _Picker(Registry):
     found: "Any" = None
+    handler: "Any"
+    instructions = property(None, lambda self, text: None)  # the server has had them since boot
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -44,6 +46,5 @@ class _Picker(Registry):
     def run(self, *call: object, **arguments: object) -> object:
         """This copy of the tool serves one call. Its declaration need not outlast the check."""
         handler = self.handler
-        self.found.params = self.found.description = None
-        del self.handler
+        self.found.params = self.found.description = self.handler = None
         return handler(*call, **arguments)

@@ -1,10 +1,9 @@
 """What has to be done when Wi-Fi comes or goes, and now and then."""
 
-import asyncio
-
 from micropython import const
 
 from ondemand import borrow
+from robot.tasks import spawn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +36,7 @@ def run(system: "System") -> None:
             system.log("ready at " + url)
             _show(system, url, _URL_SHOWN_MS)
         with borrow("app.clock") as clock:
-            asyncio.create_task(clock.set_clock(system))
+            spawn(clock.set_clock(system))
         # Ever less often: soon again in case that fails, and in the end only against drift.
         wait_s = min(max(waited_s * 2, 30), _CLOCK_S)
     elif waited_s < _JOINING_S:

@@ -5,6 +5,8 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
+from robot.tasks import spawn
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from robot.lights import Lights
@@ -55,7 +57,7 @@ def start(lights: "Lights", duration_ms: "int | None") -> None:
         lights.task = None
     error = _draw(lights, 0)
     if error or duration_ms or lights.effect != "solid":
-        lights.task = asyncio.create_task(_run(lights, duration_ms, error))
+        lights.task = spawn(_run(lights, duration_ms, error))
     if error:
         raise error
 
@@ -68,7 +70,7 @@ async def _run(lights: "Lights", duration_ms: "int | None", error: "Exception | 
         if duration_ms and elapsed_ms >= duration_ms:
             lights.color, lights.effect, duration_ms = 0, "solid", None
         error = _draw(lights, elapsed_ms)
-    lights.task = None  # a finished task would keep this module in memory
+    lights.task = None
 
 
 def _draw(lights: "Lights", elapsed_ms: int) -> "Exception | None":

@@ -9,6 +9,7 @@ from micropython import const
 from ondemand import borrow
 from robot import PartError
 from robot.canvas import Canvas
+from robot.tasks import spawn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from robot import Robot
     from robot.canvas import Drawing
 
-EMOTIONS = ("neutral", "happy", "angry", "sad", "sleepy", "doubtful", "cold", "hot")
+# A list, since each string in a constant tuple takes 64 bytes.
+EMOTIONS = ["neutral", "happy", "angry", "sad", "sleepy", "doubtful", "cold", "hot"]
 EMOTION_ALIASES = {"doubt": "doubtful"}
 
 # What the balloon is being used for.
@@ -82,8 +84,8 @@ class Face:
     async def say(self, text: str, chatter: bool = True, limit_ms: int = 25_000) -> None:
         """Returns when every page was shown. The last one lingers a little."""
         await self.robot.need("face")
-        with borrow("robot.balloon") as balloon:
-            await balloon.say(self, text, chatter, limit_ms)
+        with borrow("robot.pages") as pages:
+            await pages.say(self, text, chatter, limit_ms)
 
     def notice(self, text: str | None, ms: int | None = None) -> None:
         """Shows `text` once no message or question is up, for `ms` or until it is replaced."""
@@ -91,15 +93,14 @@ class Face:
             self._notice.cancel()
         if self.showing == NOTICE:
             self.hold(NOTHING)
-        self._notice = asyncio.create_task(self._announce(text, ms)) if text else None
+        self._notice = spawn(self._announce(text, ms)) if text else None
 
     async def _announce(self, text: str, ms: int | None) -> None:
         while (self.showing and self.expiry is None) or not hasattr(self, "canvas"):
             await asyncio.sleep_ms(_TICK_MS)
         try:
-            with borrow("robot.balloon") as balloon:
-                await balloon.announce(self, text, ms)
-            self._notice = None  # a finished task would keep the borrowed code in memory
+            with borrow("robot.pages") as pages:
+                await pages.announce(self, text, ms)
         except MemoryError:
             await asyncio.sleep_ms(_RETRY_MS)
             self._notice = None

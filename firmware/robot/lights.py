@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from drivers.m5ioe1 import M5ioe1
     from robot import Robot
 
-EFFECTS = ("solid", "pulse", "blink", "rainbow")
+EFFECTS = ["solid", "pulse", "blink", "rainbow"]
 
 
 class Lights:

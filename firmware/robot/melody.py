@@ -1,17 +1,6 @@
 """Chimes and melodies."""
 
-import asyncio
-
 from micropython import const
-
-from robot import PartError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from drivers.i2s_speaker import Speaker
-    from robot.voice import Voice
 
 _CHIMES = (
     b"beep A5:120",
@@ -26,7 +15,7 @@ _SEMITONES = const(b"c d ef g a b")
 _MOST_NOTES = const(48)
 _LONGEST_MS = const(10_000)
 _NOTE_MS = const(200)
-_GAP_MS = const(15)  # tells two equal notes apart
+_SHORTEST_MS = const(30)
 
 
 def parse(sound: str) -> "list[int]":
@@ -56,7 +45,7 @@ def parse(sound: str) -> "list[int]":
 def _note(word: bytes) -> "tuple[int, int]":
     name, colon, length = word.partition(b":")
     duration_ms = min(int(length), _LONGEST_MS + 1) if colon else _NOTE_MS
-    if duration_ms < 2 * _GAP_MS:
+    if duration_ms < _SHORTEST_MS:
         raise ValueError
     if name == b"r":
         return 0, duration_ms
@@ -65,21 +54,3 @@ def _note(word: bytes) -> "tuple[int, int]":
         raise ValueError
     semitone = 12 * octave + _SEMITONES.index(name[:1]) + (b"b", b"", b"#").index(name[1:-1]) - 1
     return round(440 * 2 ** ((semitone - 57) / 12)), duration_ms  # A4 is 57 semitones above C0
-
-
-async def play(voice: "Voice", speaker: "Speaker", sound: str, wanted: "Callable[[], bool]") -> None:
-    notes = parse(sound)
-    for at in range(0, len(notes), 2):
-        await speaker.tone(notes[at] if voice.volume else 0, notes[at + 1] - _GAP_MS, voice.volume, wanted)
-        await speaker.tone(0, _GAP_MS, 0, wanted)
-    await speaker.drain(wanted)
-
-
-async def mend(voice: "Voice") -> None:
-    """Plays silence until that works, which clears the fault and leaves the amplifier off."""
-    while "voice" in voice.robot.faults:
-        await asyncio.sleep_ms(1000)
-        try:
-            await voice.play("R:30")
-        except PartError:
-            pass

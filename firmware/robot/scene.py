@@ -8,6 +8,7 @@ from micropython import const
 from ondemand import borrow
 from robot import PartError
 from robot.stage import Stopped
+from robot.tasks import patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
     Step = dict[str, Any]
 
-_LONGEST_MS = const(30000)
 _LAST_START_MS = const(45000)  # clients give up on a call after 60 s
 
 
@@ -24,7 +24,6 @@ async def play(
     robot: "Any", steps: "list[Step]", progress: "Callable[[int, int], Awaitable[None]] | None"
 ) -> str:
     """Returns what the caller should know. A part that fails is left out, and raised at the end."""
-    _check(robot, steps)
     called = ticks_ms()
     notes: list[str] = []
     failures: dict[str, str] = {}
@@ -55,27 +54,11 @@ async def play(
     return " ".join(notes)
 
 
-def _check(robot: "Any", steps: "list[Step]") -> None:
-    total_ms = 0
-    for number, step in enumerate(steps, 1):
-        try:
-            if all(value is None for value in step.values()):
-                raise ValueError("it is empty")
-            if step.get("color") is not None:
-                robot.lights.check(step["color"])
-            sound_ms = 0 if step.get("sound") is None else robot.voice.check(step["sound"])
-            total_ms += max(sound_ms, step.get("duration_ms") or 0)
-            if total_ms > _LONGEST_MS:
-                raise ValueError(f"the scene would last over {_LONGEST_MS} ms: split it")
-        except ValueError as error:
-            raise ValueError(f"nothing was played: step {number}: {error}")
-
-
 async def _attempt(
     job: "Any", name: str, robot: "Any", step: "Step", notes: "list[str]", failures: "dict[str, str]"
 ) -> None:
     try:
-        for note in await job(robot, step) or ():
+        for note in await patiently(job, robot, step) or ():
             if note not in notes:
                 notes.append(note)
     except Exception as error:

@@ -11,6 +11,7 @@ from micropython import const
 
 from ondemand import borrow
 from robot import PartError
+from robot.tasks import spawn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Stage:
         """Runs the jobs together and returns what the last one returns. None outlives this call."""
         self._place()
         # They get tasks of their own, so that `stop` never cancels a caller in the middle of a reply.
-        self._playing = tasks = [asyncio.create_task(job) for job in jobs]
+        self._playing = tasks = [spawn(job) for job in jobs]
         try:
             for task in tasks:
                 result = await task
@@ -71,6 +72,9 @@ class Stage:
 
     async def perform(self, steps: "list[dict[str, Any]]", progress: "Any" = None) -> str:
         """Plays a scene in its turn. Each step is a dict, as the `perform` tool takes them."""
+        with borrow("robot.rehearsal") as scene:
+            scene.check(self._robot, steps)
+        del scene
         with borrow("robot.scene") as scene:
             return await scene.play(self._robot, steps, progress)
 

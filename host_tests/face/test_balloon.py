@@ -3,11 +3,11 @@ import pytest
 RECORD_LINES = """
         from ondemand import borrow
         text = borrow("robot.text").__enter__()
-        render, shown = text.render, []
-        def record(data, line, zoom):
+        spell, shown = text.spell, []
+        def record(data, line):
             shown.append(data[line[0] : line[1]].decode())
-            return render(data, line, zoom)
-        text.render = record
+            return spell(data, line)
+        text.spell = record
 """
 
 
@@ -115,10 +115,10 @@ def test_a_notice_waits_for_a_message_and_goes_when_its_time_is_up(play):
 
 def test_a_notice_that_ran_out_of_memory_is_shown_later(play):
     lines = play(f"""{RECORD_LINES}
-        text.render = lambda *line: bytearray(1 << 28)
+        text.spell = lambda *line: bytearray(1 << 28)
         face.notice("No Wi-Fi")
         await sleep(1500)
-        text.render = record
+        text.spell = record
         await sleep(1500)
         return shown
     """)

@@ -59,9 +59,9 @@ def test_the_font_has_jis_levels_1_and_2_and_what_people_type(play):
     assert len(jis) == 6879
     typed = jis[1:] + "ｱｶﾞﾊﾟｰ｡｢｣àéîõüçñßœłčğőÅØ¿¡€£¥©®™°±×…–—‘’“”•→←✓♪～－∥￠￡￢①⑳Ⅲ㈱№㎏"
     missing = play(f"""
-        from robot import text
-        with open(text.__file__.replace("text.mpy", "font.bin"), "rb") as font:
-            return [each for each in {typed!r} if not any(text._glyph(font, ord(each)) or b"")]
+        from robot import font
+        with open(font.__file__.replace(".mpy", ".bin"), "rb") as file:
+            return [each for each in {typed!r} if not any(font._glyph(file, ord(each)) or b"")]
     """)
     assert missing == []
 
@@ -77,10 +77,11 @@ def test_the_robot_measures_each_glyph_as_wide_as_it_was_packed(play):
 
 def ink(play, text, zoom=1):
     rows = play(f"""
-        from robot.text import lines, render
+        from robot.font import render
+        from robot.text import lines, spell
         data = {text!r}.encode()
         line = next(lines(data, 300))
-        bitmap = await render(data, line, {zoom})
+        bitmap = await render(spell(data, line), {zoom})
         return [[1 - bitmap.pixel(x, y) for x in range(line[2] * {zoom})] for y in range(12 * {zoom})]
     """)
     return Image.frombytes("L", (len(rows[0]), len(rows)), bytes(255 * bit for row in rows for bit in row))

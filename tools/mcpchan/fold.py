@@ -15,7 +15,7 @@ RESIDENT = {
     "app": "system shelf",
     "drivers": "buttons ip5306 panel sg90 ssd1306",
     "mcp_server": "connection listener params port protocol registry request rpc server",
-    "robot": "axis canvas face head lights power senses stage voice",
+    "robot": "axis canvas face head lights power senses stage tasks voice",
 }
 
 
