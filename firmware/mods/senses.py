@@ -1,16 +1,16 @@
 """Tools with which the person at the robot answers back."""
 
 from mcp_server import Param
+from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from mcp_server.scope import Scope
-    from robot import Robot
 
 
-def setup(server: "Scope", robot: "Robot") -> None:
+def setup(server: "Scope", robot: "Any") -> None:
     timeout = Param("timeout_s", "number", default=30, minimum=0, maximum=45)
 
     @server.tool(
@@ -19,8 +19,9 @@ def setup(server: "Scope", robot: "Robot") -> None:
         timeout,
         Param("type", "string", "Only this kind", default=None, enum=("pat", "tap", "button")),
     )
-    async def wait_for_event(timeout_s: float, type: str | None) -> "Any":
-        return await (await robot.need("senses")).wait(timeout_s, type)
+    def wait_for_event(timeout_s: float, type: str | None) -> "Any":
+        # Hands on the coroutine: one of our own would keep this whole mod in RAM while it waits.
+        return robot.senses.wait(timeout_s, type)
 
     if robot.face:
 
@@ -39,5 +40,6 @@ def setup(server: "Scope", robot: "Robot") -> None:
             ),
             timeout,
         )
-        async def ask_user(question: str, choices: "list[str]", timeout_s: float) -> "Any":
-            return {"answer": await (await robot.need("senses")).ask(question, choices, timeout_s)}
+        def ask_user(question: str, choices: "list[str]", timeout_s: float) -> "Any":
+            with borrow("robot.question") as asking:
+                return asking.answer(robot, question, choices, timeout_s)

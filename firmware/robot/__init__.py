@@ -44,15 +44,18 @@ class Robot:
             raise PartError(self.faults.get(name) or f"this robot has no {name}")
         return part
 
-    def fail(self, name: str, error: Exception) -> PartError:
+    def fail(self, name: str, error: Exception) -> Exception:
         """Lists a part as at fault, with its pins, and returns the error to raise."""
-        part = self.wiring.get(name, name)
-        if isinstance(error, OSError):
-            advice = "check its cables, and that the board and pins that were deployed are this robot's"
-            error = PartError(f"{part} does not answer ({error}): {advice}")
-        elif not isinstance(error, PartError):
-            error = PartError(
-                f"{part} failed with {error!r}: check its settings, and the mods' use of memory"
-            )
-        self.faults[name] = str(error)
+        try:
+            part = self.wiring.get(name, name)
+            if isinstance(error, OSError):
+                advice = "check its cables, and that the board and pins that were deployed are this robot's"
+                error = PartError(f"{part} does not answer ({error}): {advice}")
+            elif not isinstance(error, PartError):
+                error = PartError(
+                    f"{part} failed with {error!r}: check its settings, and the mods' use of memory"
+                )
+            self.faults[name] = str(error)
+        except MemoryError:
+            pass  # the callers are tasks that must live on, and will meet the fault again
         return error

@@ -57,7 +57,7 @@ class BusHead(Head):
         except Exception as error:
             self._fail(error)
         if self._trouble or not cold_boot:
-            self.stop()
+            self.relax()
             return
         pitch, yaw = self._joints
         far_deg = max(

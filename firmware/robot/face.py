@@ -81,7 +81,7 @@ class Face:
     def wake(self) -> None:
         self._woken = ticks_ms()
 
-    async def say(self, text: str, chatter: bool = True, limit_ms: int = 25_000) -> None:
+    async def say(self, text: str, chatter: bool = True, limit_ms: int = 60_000) -> None:
         """Returns when every page was shown. The last one lingers a little."""
         await self.robot.need("face")
         with borrow("robot.pages") as pages:

@@ -45,6 +45,7 @@ class Head:
         self._task: Any = None
         self._due = ticks_ms()
         self._known = False
+        self._stops = 0
 
     @property
     def yaw_range(self) -> "tuple[float, float]":
@@ -72,8 +73,12 @@ class Head:
             # Only nan and inf differ from themselves by something other than 0.
             if value is not None and (type(value) not in (int, float) or value - value != 0):
                 raise ValueError(f"angles and durations must be finite numbers, not {value!r}")
+        move, stops = Move((yaw_deg, pitch_deg), duration_ms), self._stops
         await self._robot.need("head")
-        move = self._begin(Move((yaw_deg, pitch_deg), duration_ms))
+        if stops == self._stops:
+            self._begin(move)
+        else:
+            move.outcome = "stopped"
         try:
             while not move.outcome:
                 await asyncio.sleep_ms(_TICK_MS)
@@ -85,6 +90,11 @@ class Head:
         return move
 
     def stop(self) -> None:
+        """Relaxes, and also ends the moves that wait for the head to start."""
+        self._stops += 1
+        self.relax()
+
+    def relax(self) -> None:
         """Ends any move at once and lets go of the servos. It works without a running loop."""
         self._end("stopped")
         task, self._task = self._task, None
@@ -98,8 +108,6 @@ class Head:
         except RuntimeError:
             pass  # Ctrl-C has ended the loop, and asyncio still takes this task for the running one
 
-    relax = stop
-
     def status(self) -> "dict[str, Any]":
         """An angle is None while it is unknown."""
         status: dict[str, Any] = {"moving": self.moving}
@@ -108,11 +116,10 @@ class Head:
             status[axis.name] = None if raw is None else round(axis.degrees(raw))
         return status
 
-    def _begin(self, move: Move) -> Move:
+    def _begin(self, move: Move) -> None:
         self._task = self._task or asyncio.create_task(self._run())
         self._end("replaced")
         self._move = move
-        return move
 
     def _end(self, outcome: "str | Exception") -> None:
         if self._move:
@@ -138,7 +145,7 @@ class Head:
         finally:
             if self._task is asyncio.current_task():
                 self._task = None
-                self.stop()
+                self.relax()
 
     async def _glide(self, move: Move) -> None:
         # Progress is counted in steps, not read from the clock: a blocked loop delays a move, and

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _MS_PER_BYTE = const(50)  # about the pace of speech, in English and in Japanese
 _LEAST_MS = const(600)
+_MOST_MS = const(25_000)
 _LINGER_MS = const(3000)
 _NOTICE_PAGE_MS = const(4000)
 
@@ -24,7 +25,7 @@ async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
     if face.showing == QUESTION:
         raise PartError("the screen is showing a question: try again when it is answered")
     data = message.encode()
-    total_ms = min(limit_ms, max(_LEAST_MS, len(data) * _MS_PER_BYTE))
+    total_ms = min(limit_ms, _MOST_MS, max(_LEAST_MS, len(data) * _MS_PER_BYTE))
     started = ticks_ms()
     turn = face.hold(MESSAGE)
     face.chatter = chatter

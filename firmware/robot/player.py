@@ -1,6 +1,7 @@
 """One turn at the speaker."""
 
 import asyncio
+from time import ticks_diff, ticks_ms
 
 from micropython import const
 
@@ -10,6 +11,8 @@ from robot.tasks import spawn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from robot.voice import Voice
 
 _LONGEST_WAIT_MS = const(12_000)
@@ -18,12 +21,12 @@ _GAP_MS = const(15)  # tells two equal notes apart
 _SPEECH = const("robot.speech")  # not spelt out in `borrow`, which would put it in every board's release
 
 
-async def play(voice: "Voice", sound: "str | list[int]") -> bool:
+async def play(voice: "Voice", sound: "str | list[int]", end: "Any" = None) -> bool:
     """`sound` is text to speak, or notes from `robot.melody`. False if it was stopped."""
     robot, stops = voice.robot, voice.stops
 
     def wanted() -> bool:
-        return voice.stops == stops
+        return voice.stops == stops and (end is None or ticks_diff(end, ticks_ms()) > 0)
 
     await robot.need("voice")
     waited_ms = 0

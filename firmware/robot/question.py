@@ -22,10 +22,15 @@ _CALL_MS = const(45_000)  # with the wait for a turn: well inside a client's 60 
 _ECHO_MS = const(400)
 
 
+async def answer(robot: "Robot", *question: "Any") -> "dict[str, str | None]":
+    with borrow("robot.question"):  # so that those who wait their turn share this copy
+        return {"answer": await ask(robot, *question)}
+
+
 async def confirm(robot: "Robot", tool: str, question: str, timeout_s: float) -> None:
-    answer = await ask(robot, question, ("Yes", "No"), timeout_s)
-    if answer != "Yes":
-        cause = "the person at the robot said no" if answer else "nobody confirmed it on the robot in time"
+    choice = await ask(robot, question, ("Yes", "No"), timeout_s)
+    if choice != "Yes":
+        cause = "the person at the robot said no" if choice else "nobody confirmed it on the robot in time"
         raise PartError(f"{tool} was not run: {cause}")
 
 

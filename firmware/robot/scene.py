@@ -1,7 +1,7 @@
 """Plays a list of steps as one turn on the stage. Borrowed."""
 
 import asyncio
-from time import ticks_diff, ticks_ms
+from time import ticks_add, ticks_diff, ticks_ms
 
 from micropython import const
 
@@ -17,25 +17,26 @@ if TYPE_CHECKING:
 
     Step = dict[str, Any]
 
-_LAST_START_MS = const(45000)  # clients give up on a call after 60 s
+_CALL_MS = const(55000)  # clients give up on a call after 60 s
+_LONGEST_STEP_MS = const(10000)  # but for its message, which is fitted into the time that is left
 
 
 async def play(
     robot: "Any", steps: "list[Step]", progress: "Callable[[int, int], Awaitable[None]] | None"
 ) -> str:
     """Returns what the caller should know. A part that fails is left out, and raised at the end."""
-    called = ticks_ms()
+    end = ticks_add(ticks_ms(), _CALL_MS)
     notes: list[str] = []
     failures: dict[str, str] = {}
     done = 0
     try:
         async with robot.stage:
             for step in steps:
-                if ticks_diff(ticks_ms(), called) > _LAST_START_MS:
+                if ticks_diff(end, ticks_ms()) < _LONGEST_STEP_MS:
                     notes.append("The rest would outlast this call: send it in another.")
                     break
                 jobs = [
-                    _attempt(job, name, robot, step, notes, failures)
+                    _attempt(name, notes, failures, job, robot, step, end)
                     for key, name, job in _JOBS
                     if name not in failures and any(step.get(each) is not None for each in key)
                 ]
@@ -54,11 +55,9 @@ async def play(
     return " ".join(notes)
 
 
-async def _attempt(
-    job: "Any", name: str, robot: "Any", step: "Step", notes: "list[str]", failures: "dict[str, str]"
-) -> None:
+async def _attempt(name: str, notes: "list[str]", failures: "dict[str, str]", *job: "Any") -> None:
     try:
-        for note in await patiently(job, robot, step) or ():
+        for note in await patiently(*job) or ():
             if note not in notes:
                 notes.append(note)
     except Exception as error:
@@ -69,31 +68,33 @@ async def _pause(duration_ms: int) -> None:
     await asyncio.sleep_ms(duration_ms)
 
 
-async def _show(robot: "Any", step: "Step") -> None:
+async def _show(robot: "Any", step: "Step", end: "Any") -> None:
     face = await robot.need("face")
     if step.get("emotion"):
         face.set_emotion(step["emotion"])
     if step.get("message"):
-        await face.say(step["message"], chatter=not (robot.voice and robot.voice.can_speak))
+        silent = not (robot.voice and robot.voice.can_speak)
+        await face.say(step["message"], silent, ticks_diff(end, ticks_ms()))
 
 
-async def _light(robot: "Any", step: "Step") -> None:
+async def _light(robot: "Any", step: "Step", end: "Any") -> None:
     (await robot.need("lights")).set(step["color"])
 
 
-async def _sound(robot: "Any", step: "Step") -> "list[str]":
+async def _sound(robot: "Any", step: "Step", end: "Any") -> "list[str]":
     """One job, since a chime and speech share the speaker."""
     if step.get("sound"):
         await (await robot.need("voice")).play(step["sound"])
     if step.get("message") and robot.voice and robot.voice.can_speak:
         try:
-            await (await robot.need("voice")).speak(step["message"])
+            if not await (await robot.need("voice")).speak(step["message"], end):
+                return ["The speech was cut off."]
         except PartError as error:
             return [f"The message was shown but not spoken: {error}."]
     return []
 
 
-async def _move(robot: "Any", step: "Step") -> "list[str]":
+async def _move(robot: "Any", step: "Step", end: "Any") -> "list[str]":
     yaw, pitch, gesture = step.get("yaw"), step.get("pitch"), step.get("gesture")
     notes = []
     move = None

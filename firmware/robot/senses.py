@@ -39,6 +39,7 @@ class Senses:
 
     async def wait(self, timeout_s: float, kind: str | None = None) -> "dict[str, Any]":
         """The `events` of this kind since the last call, or else the next, and how many were `dropped`."""
+        await self.robot.need("senses")
         with borrow("robot.events") as events:
             return await events.wait(self, timeout_s, kind)
 

@@ -41,9 +41,9 @@ class Voice:
         with borrow("robot.player") as player:
             return await player.play(self, self.notes(sound))
 
-    async def speak(self, text: str) -> bool:
-        """False if it was stopped. Raises PartError, which says why, if it could not be spoken."""
+    async def speak(self, text: str, end: "Any" = None) -> bool:
+        """False if it was stopped, or lasted until `end` (ticks_ms). A PartError says why it was silent."""
         if not self.can_speak:
             raise PartError("no speech server is set, or this speaker cannot stream audio")
         with borrow("robot.player") as player:
-            return await player.play(self, text)
+            return await player.play(self, text, end)

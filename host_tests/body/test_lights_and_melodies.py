@@ -9,7 +9,7 @@ from support.programs import run_micropython
 PRELUDE = """
 import asyncio, gc, json
 from robot import PartError, Robot, colors, melody
-from robot.lights import Lights
+from robot import Lights
 
 class Strip:
     broken = False

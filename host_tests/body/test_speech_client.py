@@ -20,7 +20,7 @@ from support.speech_servers import (
 PROGRAM = """
 import asyncio, binascii, gc, json, sys, time
 from robot import PartError, Robot
-from robot.voice import Voice
+from robot import Voice
 
 class Part:
     mouth = None

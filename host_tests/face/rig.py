@@ -97,10 +97,7 @@ def encode(data):
 
 class Rig:
     async def start(self, width=320, height=240, buttons=False, strip=False):
-        from robot import Robot
-        from robot.face import Face
-        from robot.senses import Senses
-        from robot.stage import Stage
+        from robot import Face, Robot, Senses, Stage
 
         self.robot = robot = Robot(None)
         self.glass = Glass(width, height)

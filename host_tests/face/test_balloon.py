@@ -150,3 +150,23 @@ def test_ever_new_kanji_leave_no_memory_behind(play):
         return used[-1] - used[0]
     """)
     assert growth < 1024
+
+
+def test_a_long_message_late_in_a_scene_still_ends_before_the_client_gives_up(play):
+    reply, took_ms = play("""
+        started = now()
+        reply = await robot.stage.perform([{"message": "word " * 58}] * 3 + [{"message": "言葉" * 150}])
+        return reply, now() - started
+    """)
+    assert reply == "Played 4 of 4 steps." and 50_000 < took_ms < 57_000
+
+
+def test_a_page_that_finds_the_heap_taken_is_drawn_when_there_is_room(play):
+    lines = play(f"""{RECORD_LINES}
+        text.spell = lambda *line: bytearray(1 << 28)
+        saying = await begin(face.say("Hello"), 1000)
+        text.spell = record
+        assert await saying is None
+        return shown
+    """)
+    assert lines == ["Hello"]

@@ -23,7 +23,7 @@ def read_png(pieces):
 def test_a_screenshot_is_the_glass_at_the_moment_of_the_call(play, size):
     shots = play(
         """
-        from robot.face import EMOTIONS
+        from robot import EMOTIONS
         from robot.screenshot import png
         shots = []
         for index, emotion in enumerate(EMOTIONS):

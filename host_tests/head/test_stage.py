@@ -124,3 +124,16 @@ async def test_a_stalled_head_sits_out_the_rest_of_the_scene(rig):
     error = await rig.error(scene.play(rig.robot, [{"yaw": 50}, {"yaw": -50}], None))
     assert error.startswith("Played 2 of 2 steps. The head failed: The yaw servo stalled")
     assert min(rig.yaw.path()) == 471
+
+
+@on_rig
+async def test_stop_ends_a_move_that_waits_for_the_head_to_start(rig):
+    head = await rig.kit()
+    rig.robot.starting.append("head")
+    waiting = rig.spawn(head.move(50))
+    await rig.sleep(100)
+    rig.robot.stage.stop()
+    rig.robot.starting.clear()
+    assert (await waiting).outcome == "stopped"
+    await rig.sleep(1000)
+    assert rig.yaw.position == 471 and not rig.driven()

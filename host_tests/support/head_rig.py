@@ -147,8 +147,7 @@ class Rig:
         """`at` is where the servos are, in raw units."""
         from app.assemble_head import build
         from drivers.sg90 import SG90
-        from robot import Robot
-        from robot.stage import Stage
+        from robot import Robot, Stage
 
         table = self.heads[board]
         self.robot = Robot(None)

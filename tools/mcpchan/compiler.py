@@ -4,10 +4,12 @@ import hashlib
 import importlib.metadata
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import mpy_cross
 
+from mcpchan import atomic
 from mcpchan.errors import UserError
 from mcpchan.paths import cache_dir
 
@@ -17,19 +19,26 @@ _VERSION = importlib.metadata.version("mpy-cross")
 def compile_source(source: bytes, name: str, *, line_numbers: bool = True) -> bytes:
     """`name` is what tracebacks call the file. Line numbers cost RAM on the robot."""
     options = ["-s", name, "-O0" if line_numbers else "-O3"]
-    folder = cache_dir() / "mpy"
-    cached = folder / hashlib.sha256(repr((_VERSION, options, source)).encode()).hexdigest()
-    if not cached.exists():
-        folder.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+
+    def run() -> bytes:
+        with tempfile.TemporaryDirectory() as scratch:
             given, made = Path(scratch, "in.py"), Path(scratch, "out.mpy")
             given.write_bytes(source)
             process = mpy_cross.run(*options, "-o", str(made), str(given), stderr=subprocess.PIPE)
             complaint = process.communicate()[1].decode(errors="replace").replace(str(given), name)
             if process.returncode:
                 raise UserError(f"MicroPython cannot compile {name}:\n{complaint.strip()}")
-            made.replace(cached)
-    return cached.read_bytes()
+            return made.read_bytes()
+
+    return cached(repr((options, source)), run)
+
+
+def cached(inputs: str, make: Callable[[], bytes]) -> bytes:
+    """What `make` gave when this compiler last had the same `inputs`."""
+    path = cache_dir() / "mpy" / hashlib.sha256((_VERSION + inputs).encode()).hexdigest()
+    if not path.exists():
+        atomic.write(path, make(), private=False)
+    return path.read_bytes()
 
 
 def compile_file(path: Path) -> bytes:

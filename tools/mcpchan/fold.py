@@ -1,7 +1,7 @@
 """Joins the modules that stay in RAM into their package's own file.
 
-A loaded module costs about 450 bytes before it holds anything, and these are some 25. Their names still
-import as before: each is entered in `sys.modules` as the package.
+A loaded module costs about 450 bytes before it holds anything, and these are some 25. Imports of them
+become imports of their package. Drivers are loaded by computed names, so each is entered in `sys.modules`.
 """
 
 import ast
@@ -28,14 +28,19 @@ def fold(sources: dict[str, str]) -> dict[str, str]:
             parts = {name: sources.pop(name) for name in [package, *members]}
             # Importing a module sets an attribute of its package, which would now be one of these globals.
             reserved = {name.split(".")[1] for name in sources if name.startswith(package + ".")}
-            sources[package] = _join(parts, members, reserved)
+            sources[package] = _join(parts, reserved)
+            if package == "drivers":
+                entries = (f"sys.modules[{name!r}] = sys.modules[__name__]" for name in members)
+                sources[package] += "\n".join(["\nimport sys", *entries])
+            joined = re.compile(rf"(?<=from {package})\.(?:{leaves.replace(' ', '|')})(?= import )")
+            sources = {name: joined.sub("", source) for name, source in sources.items()}
     return sources
 
 
-def _join(parts: dict[str, str], members: list[str], reserved: set[str]) -> str:
+def _join(parts: dict[str, str], reserved: set[str]) -> str:
     trees = {name: ast.parse(source) for name, source in parts.items()}
     needs = {
-        name: sorted({node.module for node in tree.body if isinstance(node, ast.ImportFrom)} & set(parts))
+        name: sorted(set(parts) & {getattr(node, "module", "") for node in tree.body})
         for name, tree in trees.items()
     }
     origins = dict.fromkeys(reserved | set(vars(builtins)), "a builtin or a module")
@@ -53,14 +58,12 @@ def _join(parts: dict[str, str], members: list[str], reserved: set[str]) -> str:
     frequent = sorted(
         used & {"dict", "int", "isinstance", "len", "list", "max", "min", "range", "str", "type"}
     )
-    opening = [f"from builtins import {name}" for name in frequent]
-    opening += ["import sys", *(f"sys.modules[{name!r}] = sys.modules[__name__]" for name in members)]
-    return "\n".join(opening + texts)
+    return "\n".join([f"from builtins import {name}" for name in frequent] + texts)
 
 
 def _globals(module: str, tree: ast.Module, parts: dict[str, str]) -> dict[str, str]:
     """Each name that a module binds at its top, and where that comes from."""
-    found = {}
+    found: dict[str, str] = {}
     for node in tree.body:
         match node:
             case ast.Import(names=names):

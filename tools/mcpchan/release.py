@@ -2,12 +2,13 @@
 
 import ast
 import json
+import marshal
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcpchan import emotions
-from mcpchan.compiler import compile_source
+from mcpchan.compiler import cached, compile_source
 from mcpchan.fold import fold
 from mcpchan.paths import FIRMWARE
 from mcpchan.slim import slim
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Files = dict[str, bytes]
 
+_BUILD_STEPS = ("compiler.py", "fold.py", "release.py", "slim.py")
 _PC_ONLY = {FIRMWARE / "mcp_server" / name for name in ("cpython.py", "testing.py")}
 
 
@@ -33,6 +35,13 @@ def build(board: "Board") -> Files:
 
 def compile_modules(roots: Iterable[str] = ()) -> Files:
     """The whole MCP library (a mod may use any of it), `roots`, and all that those import or borrow."""
+    roots = sorted(roots)
+    inputs = [*sorted(FIRMWARE.rglob("*.py")), *(Path(__file__).with_name(name) for name in _BUILD_STEPS)]
+    key = repr((roots, [(path.name, path.read_bytes()) for path in inputs]))
+    return marshal.loads(cached(key, lambda: marshal.dumps(_compiled(roots))))
+
+
+def _compiled(roots: list[str]) -> Files:
     library = [f"mcp_server.{path.stem}" for path in (FIRMWARE / "mcp_server").glob("[!_]*.py")]
     stems, sources = {}, {}
     for path in sorted(_reachable([*library, *roots]) - _PC_ONLY):
