@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from mcp_server.context import Call
-    from mcp_server.protocol import Peer
     from mcp_server.questions import Question
 
 _MISSING_CAPABILITY = const(-32021)
@@ -24,7 +23,8 @@ _PATIENCE_MS = const(600_000)
 
 def can(call: "Call", capability: str) -> bool:
     if call.peer.modern:
-        return capability in call.meta[META + "clientCapabilities"]
+        with borrow("mcp_server.methods") as methods:
+            return capability in methods.askable(call.meta[META + "clientCapabilities"])
     parts = (call.peer.session or b"").split(b".")  # the revision, the initials of what it offers, a nonce
     return len(parts) == 3 and capability[0].encode() in parts[1]
 
@@ -43,11 +43,16 @@ async def ask(call: "Call", questions: "dict[str, Question]") -> "dict[str, Any]
         return _from_retry(call, questions)
     answers = {}
     for name, question in questions.items():
-        answers[name] = await _request(peer, question)
+        answers[name] = await _request(call, question)
     return answers
 
 
-async def _request(peer: "Peer", question: "Question") -> "Any":
+async def _request(call: "Call", question: "Question") -> "Any":
+    peer = call.peer
+    while peer.question:  # another task of this handler is asking
+        await sleep_ms(20)
+    if call.over:
+        raise ToolError("The call has ended, so its client cannot be asked")
     # Nobody else can guess the id, so nobody else can answer. The answer is appended to this list.
     slot: list[Any] = [hexlify(urandom(12)).decode()]
     peer.question = slot
@@ -58,7 +63,7 @@ async def _request(peer: "Peer", question: "Question") -> "Any":
             compact({"jsonrpc": "2.0", "id": slot[0], "method": question[1], "params": question[2]})
         )
         while len(slot) < 2:
-            if ticks_diff(ticks_ms(), asked_ms) > _PATIENCE_MS:
+            if call.over or ticks_diff(ticks_ms(), asked_ms) > _PATIENCE_MS:
                 raise ToolError("The client did not answer the question")
             await sleep_ms(20)
     finally:

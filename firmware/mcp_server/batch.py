@@ -1,5 +1,6 @@
 """JSON-RPC batches, which only 2025-03-26 has."""
 
+from mcp_server.port import const, sleep_ms
 from mcp_server.protocol import answer
 from mcp_server.rpc import INVALID_REQUEST, error, ident_of
 
@@ -10,15 +11,18 @@ if TYPE_CHECKING:
     from mcp_server.protocol import Peer
     from mcp_server.rpc import Reply
 
+_MOST_MESSAGES = const(64)  # their replies are held until the last is made
+
 
 async def answer_all(peer: "Peer", messages: "list[Any]") -> "Reply | None":
     # A session id starts with its revision. A client that states none counts as 2025-03-26.
     if (peer.version or peer.session or b"2025-03-26")[:10] > b"2025-03-26":
         return error(peer, INVALID_REQUEST, "Only revision 2025-03-26 has batches", 400)
-    if not messages:
-        return error(peer, INVALID_REQUEST, "The batch is empty", 400)
+    if not 0 < len(messages) <= _MOST_MESSAGES:
+        return error(peer, INVALID_REQUEST, f"A batch holds 1 to {_MOST_MESSAGES} messages", 400)
     replies = []
     for message in messages:
+        await sleep_ms(0)
         reply: Any
         if isinstance(message, dict) and message.get("method") != "initialize":
             reply = answer(peer, message)

@@ -15,13 +15,18 @@ async def run(peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: 
     with borrow("mcp_server.context"):  # so that other calls share this copy
         if entry.guard:
             await entry.guard(entry.name, arguments)
-        value = entry.handler(*((Call(peer, params),) if entry.context else ()), **arguments)
-        return await value if hasattr(value, "send") else value
+        call = Call(peer, params)
+        try:
+            value = entry.handler(call, **arguments) if entry.context else entry.handler(**arguments)
+            return await value if hasattr(value, "send") else value
+        finally:
+            call.over = True
 
 
 class Call:
     answers: "dict[str, Any] | None" = None  # those of earlier rounds
     done = -3.4e38
+    over = False  # a task that outlives the handler must not write into the connection's next reply
 
     def __init__(self, peer: "Peer", params: "dict[str, Any]") -> None:
         self.peer = peer
@@ -34,17 +39,19 @@ class Call:
         params = {"progressToken": self.meta.get("progressToken"), "progress": done}
         if ident_of(params["progressToken"]) and self.done < done < 3.4e38:
             self.done = done
-            if total is not None and total < 3.4e38:
+            if total is not None and abs(total) < 3.4e38:
                 params["total"] = total
             if message:
                 params["message"] = str(message)
-            await self._notify("progress", params)
+            await self._notify("progress", compact(params))
 
     async def log(self, level: str, data: "Any") -> None:
         with borrow("mcp_server.wishes") as wishes:
-            wanted = wishes.wants_log(self, level, data)
+            wanted = wishes.wants_log(self, level)
         if wanted:
-            await self._notify("message", {"level": level, "data": data})
+            with borrow("mcp_server.pieces") as pieces:
+                params = "".join(pieces.of_value({"level": level, "data": data}))
+            await self._notify("message", params)
 
     def can(self, capability: str) -> bool:
         """Whether the client offers "elicitation", "sampling" or "roots"."""
@@ -59,10 +66,10 @@ class Call:
         with borrow("mcp_server.asking") as asking:
             return await asking.ask(self, questions)
 
-    async def _notify(self, kind: str, params: "dict[str, Any]") -> None:
+    async def _notify(self, kind: str, params: str) -> None:
+        if self.over:
+            return
         try:
-            await self.peer.emit(
-                compact({"jsonrpc": "2.0", "method": "notifications/" + kind, "params": params})
-            )
+            await self.peer.emit('{"jsonrpc":"2.0","method":"notifications/%s","params":%s}' % (kind, params))
         except OSError:
             pass  # The client has gone. Where that means a cancellation, one is on its way.

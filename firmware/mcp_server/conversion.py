@@ -25,7 +25,7 @@ def convert(param: Param, given: "Any", path: str) -> "Any":
     value = _reading(param, given)
     if param.fits(value):
         return value
-    if param.type == "array" and isinstance(value, list):
+    if param.type == "array" and isinstance(value, (list, tuple)):
         if not param.spans(len(value)):
             raise ToolError(f'Argument "{path}" must be {_expected(param)}, not {len(value)}')
         item = param.items if isinstance(param.items, Param) else Param("", str(param.items))
@@ -61,6 +61,8 @@ def _reading(param: Param, value: "Any") -> "Any":
             text = text.lower()
         elif text.startswith("+"):
             text = text[1:]
+        if text[:1] in (",", ":"):  # MicroPython's json skips these, and would read ",5" as 5
+            return value
         try:
             value = parse(text.encode())
         except ValueError:

@@ -4,6 +4,7 @@ MicroPython's `json` has no depth limit, leaves `\\ud83d\\ude00` as two halves, 
 surrogate forms. It would write all of those back as invalid UTF-8.
 """
 
+import re
 from binascii import unhexlify
 
 from mcp_server.port import const
@@ -11,6 +12,7 @@ from mcp_server.port import const
 _MOST_CONTAINERS = const(256)
 _REPLACEMENT = b"\xef\xbf\xbd"
 _BACKSLASH = const(0x5C)
+_ODD_ESCAPE = rb"\\u(D[89A-Fa-f]|.?.?.?[^0-9a-fA-F])"
 # Lead bytes that Unicode restricts, each with the lowest and highest byte that may follow it.
 _LEADS = (
     b"\xe0\xa0\xbf\xed\x80\x9f\xf0\x90\xbf\xf4\x80\x8f"
@@ -18,20 +20,18 @@ _LEADS = (
 )
 
 
-def admit(data: "bytes | bytearray", deepest: int) -> "bytes | bytearray":
-    """`data` made safe for `json.loads`, or ValueError."""
-    if data.count(b"{") + data.count(b"[") > deepest:
+def admit(data: "bytes | bytearray", wide: bool, deepest: int) -> "bytes | bytearray":
+    """`data` made safe for `json.loads`, or ValueError.
+
+    `wide` says that it is not all ASCII. `deepest` is 0 if it has too few brackets to pass any limit.
+    """
+    if deepest:
         _check_nesting(data, deepest)
+    if wide:
+        _check_utf8(data)
     if data.startswith(b"\xef\xbb\xbf"):  # Windows editors put a byte order mark on a saved request
         data = data[3:]
-    for row in range(0, len(_LEADS), 3):
-        lead = _LEADS[row : row + 1]
-        at = data.find(lead)
-        while at >= 0:
-            if not _LEADS[row + 1] <= data[at + 1] <= _LEADS[row + 2]:
-                raise ValueError("the body is not UTF-8")
-            at = data.find(lead, at + 1)
-    return _join_escaped_pairs(data) if b"\\" in data else data
+    return _join_escaped_pairs(data) if b"\\u" in data else data
 
 
 def without_surrogates(data: bytes) -> bytes:
@@ -47,6 +47,16 @@ def without_surrogates(data: bytes) -> bytes:
             done = at + (6 if paired else 3)
         at = data.find(b"\xed", max(done, at + 1))
     return bytes(mended + data[done:]) if done else data
+
+
+def _check_utf8(data: "bytes | bytearray") -> None:
+    for row in range(0, len(_LEADS), 3):
+        lead = _LEADS[row : row + 1]
+        at = data.find(lead)
+        while at >= 0:
+            if not _LEADS[row + 1] <= data[at + 1] <= _LEADS[row + 2]:
+                raise ValueError("the body is not UTF-8")
+            at = data.find(lead, at + 1)
 
 
 def _check_nesting(data: "bytes | bytearray", deepest: int) -> None:
@@ -80,9 +90,12 @@ def _is_escaped(data: "bytes | bytearray", at: int) -> bool:
 
 
 def _join_escaped_pairs(data: "bytes | bytearray") -> "bytes | bytearray":
+    # Escaped Japanese has thousands of escapes and hardly a surrogate, so C looks for the ones that matter.
+    # A short one matters too: MicroPython would take a closing quote for one of its digits.
+    mark = b"\\u" if re.search(_ODD_ESCAPE, bytes(data)) else b"\\ud"
     joined = bytearray()
     done = 0
-    at = data.find(b"\\u")
+    at = data.find(mark)
     while at >= 0:
         high = 0 if data[at - 1] == _BACKSLASH and _is_escaped(data, at) else _escaped_half(data, at)
         if high:
@@ -90,7 +103,7 @@ def _join_escaped_pairs(data: "bytes | bytearray") -> "bytes | bytearray":
             joined += data[done:at]
             joined += _utf8(high, low) if low >= 0xDC00 else _REPLACEMENT
             done = at + (12 if low >= 0xDC00 else 6)
-        at = data.find(b"\\u", max(done, at + 2))
+        at = data.find(mark, max(done, at + 2))
     if not done:
         return data
     joined += memoryview(data)[done:]

@@ -58,6 +58,7 @@ class Listener:
                     self.crowded = False
                     self._welcome(sock.accept()[0])
                 except (OSError, MemoryError):
+                    drop_idle()
                     await sleep_ms(50)
         finally:
             sweeper.cancel()
@@ -82,11 +83,14 @@ class Listener:
 
     def _evict(self) -> None:
         oldest = None
+        longest_ms = _IDLE_WHEN_CROWDED_MS
         for connection in self.connections:
-            idle = not (connection.timed or connection.line)
-            if idle and (not oldest or ticks_diff(oldest.since_ms, connection.since_ms) > 0):
+            # The ESP32's ticks wrap: a moment over six days ago seems to lie ahead.
+            idle_ms = abs(ticks_diff(ticks_ms(), connection.since_ms))
+            if idle_ms > longest_ms and not (connection.timed or connection.line):
                 oldest = connection
-        if oldest and ticks_diff(ticks_ms(), oldest.since_ms) > _IDLE_WHEN_CROWDED_MS:
+                longest_ms = idle_ms
+        if oldest:
             oldest.interrupt(_GONE)
 
     async def _sweep(self) -> None:

@@ -30,6 +30,7 @@ def open_stream(peer: "Peer") -> "Answer":
 
 
 def listen(peer: "Peer", asked: "Any") -> "Answer":
+    peer.session = None  # this revision has none, so a DELETE or a GET must not take the stream for its own
     uris = asked.get("resourceSubscriptions") or [] if isinstance(asked, dict) else None
     if not (isinstance(uris, list) and all(isinstance(uri, str) for uri in uris)):
         return error(peer, INVALID_PARAMS, "params.notifications must say what to listen for")

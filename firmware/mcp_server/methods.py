@@ -55,12 +55,19 @@ def _initialize(peer: "Peer", params: "dict[str, Any]") -> "Reply":
     elif version not in _OLDER:
         version = _OLDER[0]
     # The id says all that we need to know of the client, so it outlives a reboot.
-    declared = params.get("capabilities")
-    able = declared if isinstance(declared, dict) else {}
-    initials = "".join(name[0] for name in ("elicitation", "roots", "sampling") if name in able)
+    initials = "".join(name[0] for name in askable(params.get("capabilities")))
     peer.issued = f"{version}.{initials}.".encode() + hexlify(urandom(12))
     server = peer.server
     return result(peer, f'"protocolVersion":"{version}","serverInfo":{server.identity},{_offer(server)}')
+
+
+def askable(capabilities: "Any") -> "list[str]":
+    """The kinds of question that a client takes. One that elicits by URL alone cannot show our forms."""
+    declared = capabilities if isinstance(capabilities, dict) else {}
+    kinds = [kind for kind in ("elicitation", "roots", "sampling") if isinstance(declared.get(kind), dict)]
+    if "elicitation" in kinds and "url" in declared["elicitation"] and "form" not in declared["elicitation"]:
+        kinds.remove("elicitation")
+    return kinds
 
 
 def _offer(server: "Server") -> str:

@@ -53,6 +53,24 @@ def as_text(value: "Any") -> "str | Iterator[str]":
     return compact(value) if is_small(value) else of_value(value)
 
 
+def peek(source: "Any") -> "tuple[bool, Any]":
+    """Whether `source` gives text, not bytes, and what to read in its place."""
+    if hasattr(source, "read"):
+        return isinstance(source.read(0), str), source
+    if hasattr(source, "__next__"):
+        for first in source:
+            return isinstance(first, str), _rejoined(first, source)
+        return True, ""
+    if not isinstance(source, (str, bytes, bytearray, memoryview)):
+        raise TypeError("return text, bytes, a dict, a list or an open file")
+    return isinstance(source, str), source
+
+
+def _rejoined(first: "Any", rest: "Any") -> "Iterator[Any]":
+    yield first
+    yield from rest
+
+
 def of_members(members: "dict[Any, Any]") -> "Iterator[str]":
     comma = ""
     for key, value in list(members.items()):
@@ -120,5 +138,7 @@ def _escaped(text: str) -> "Iterator[str]":
         end = start + _PIECE
         while end < len(data) and data[end] & 0xC0 == 0x80:
             end += 1
-        yield dumps(data[start:end].decode())[1:-1]
+        piece = data[start:end]
+        plain = not (b"\n" in piece or b'"' in piece or b"\\" in piece or min(piece) < 0x20)
+        yield piece.decode() if plain else dumps(piece.decode())[1:-1]
         start = end

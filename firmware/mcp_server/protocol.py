@@ -132,14 +132,14 @@ async def _wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[s
     except Final as final:
         return final.args[0]
     except CancelledError:
-        if peer.dropped:
-            raise
         value = ToolError("The call was cancelled on the device")
     except Exception as failure:
         value = failure
     finally:
         waiting.remove(peer)
         peer.watched = False
+    if peer.dropped:  # even if the handler caught it, and returned
+        raise CancelledError
     return _present(peer, entry, value, params)
 
 

@@ -16,6 +16,10 @@ def form(message: str, *fields: Param, schema: "dict[str, Any] | None" = None) -
 
     `content` is checked against `fields`. A ready `schema` takes their place, and is not checked.
     """
+    for field in fields:
+        listed = field.items.enum if isinstance(field.items, Param) else None
+        if field.type == "object" or (field.type == "array" and not listed):
+            raise ValueError(f'A form is flat: "{field.name}" must be a simple value, or an array of choices')
     with borrow("mcp_server.schema") as schemas:
         schema = schema or schemas.of_object(fields)
     return "elicitation", "elicitation/create", {"message": message, "requestedSchema": schema}, fields

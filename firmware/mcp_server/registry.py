@@ -80,4 +80,5 @@ class Registry:
             self.add_tool(entry)
             return handler
 
-        return register
+        # A bare `@server.tool` passes the handler as the description, which is then refused.
+        return register(description) if callable(description) else register

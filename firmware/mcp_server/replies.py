@@ -54,8 +54,8 @@ async def finish(connection: "Connection", reply: "Reply | None") -> None:
         if connection.streaming:
             await _chunk(connection, rest, _JSON)
         else:
-            start = head(connection, len(rest))
-            await connection.write(start if connection.line.startswith(b"HEAD ") else start + rest)
+            rest.insert(0, head(connection, sum(map(len, rest))))
+            await connection.write(rest[0] if connection.line.startswith(b"HEAD ") else b"".join(rest))
     if connection.streaming:
         await connection.write(ending(connection))
         connection.streaming = False
@@ -66,10 +66,11 @@ async def finish(connection: "Connection", reply: "Reply | None") -> None:
 
 async def event(connection: "Connection", message: "Reply | None") -> None:
     if message is None:
-        data = b":"
+        parts = [b":"]
     else:
-        data = await _pour(connection, message, b"event: message\ndata: ", _EVENTS)
-    await _chunk(connection, data + b"\n\n", _EVENTS)
+        parts = await _pour(connection, message, b"event: message\ndata: ", _EVENTS)
+    parts.append(b"\n\n")
+    await _chunk(connection, parts, _EVENTS)
 
 
 def ending(connection: "Connection") -> bytes:
@@ -79,15 +80,14 @@ def ending(connection: "Connection") -> bytes:
     return b"0\r\n\r\n" if _takes_chunks(connection) else b""
 
 
-async def _pour(connection: "Connection", pieces: "Any", start: bytes, fields: bytes) -> bytes:
+async def _pour(connection: "Connection", pieces: "Any", start: bytes, fields: bytes) -> "list[bytes]":
     """Sends full chunks, and returns what is left."""
     held = [start]
     size = 0
     try:
         for piece in (pieces,) if isinstance(pieces, str) else pieces:
             if size >= _CHUNK_BYTES:
-                await _chunk(connection, b"".join(held), fields)
-                held.clear()
+                await _chunk(connection, held, fields)
                 size = 0
                 await sleep_ms(0)
             elif not piece:
@@ -97,18 +97,21 @@ async def _pour(connection: "Connection", pieces: "Any", start: bytes, fields: b
     finally:
         if hasattr(pieces, "close"):
             pieces.close()
-    return b"".join(held)
+    return held
 
 
-async def _chunk(connection: "Connection", data: bytes, fields: bytes) -> None:
+async def _chunk(connection: "Connection", parts: "list[bytes]", fields: bytes) -> None:
+    """Sends `parts` as one chunk, and empties the list."""
     # A handler's tasks may emit at once, and only one task may wait on a socket.
     while connection.torn:
         await sleep_ms(10)
-    start = b"" if connection.streaming else head(connection, None, fields)
-    if not _takes_chunks(connection):
-        data = start + data
-    else:
-        data = b"".join((start, b"%x\r\n" % len(data), data, b"\r\n"))
+    if _takes_chunks(connection):
+        parts.insert(0, b"%x\r\n" % sum(map(len, parts)))
+        parts.append(b"\r\n")
+    if not connection.streaming:
+        parts.insert(0, head(connection, None, fields))
+    data = b"".join(parts)
+    parts.clear()
     connection.streaming = True
     try:
         await connection.write(data)

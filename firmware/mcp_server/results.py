@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 _INTERNAL_ERROR = const(-32603)
 _RESOURCE_NOT_FOUND = const(-32002)
 _LONGEST_CAUSE = const(600)
+# Each type of content block, and the fields that it must have.
+_BLOCKS = {
+    "text": ("text",),
+    "image": ("data", "mimeType"),
+    "audio": ("data", "mimeType"),
+    "resource": ("resource",),
+    "resource_link": ("uri", "name"),
+}
 
 
 def present(peer: "Peer", entry: "Tool", value: "Any", params: "dict[str, Any]") -> "Reply":
@@ -65,7 +73,8 @@ def _content(peer: "Peer", tool: "Tool", value: "Any", pieces: "Any") -> "dict[s
             value = check(tool.output, value)
         except ToolError as mismatch:
             raise ValueError(f"the result does not match its output: {mismatch}")
-    if isinstance(value, dict):
+    # A dict is structured content, unless it is a block and nothing more.
+    if tool.output or (isinstance(value, dict) and not _is_block(value, bare=True)):
         # Older clients read only the text.
         return {"content": [{"type": "text", "text": pieces.as_text(value)}], "structuredContent": value}
     return {"content": [_block(peer, each) for each in _listed(value)]}
@@ -81,12 +90,11 @@ def _messages(peer: "Peer", value: "Any") -> "list[dict[str, Any]]":
 
 
 def _contents(resource: "Tool", value: "Any", uri: str, pieces: "Any") -> "dict[str, Any]":
-    if isinstance(value, (dict, list)):
+    if isinstance(value, (dict, list, tuple)):
         key, value, mime_type = "text", pieces.as_text(value), "application/json"
-    elif isinstance(value, (str, int, float)):
-        key, value, mime_type = "text", str(value), "text/plain"
     else:
-        key, mime_type = "blob", "application/octet-stream"
+        is_text, value = pieces.peek(str(value) if isinstance(value, (bool, int, float)) else value)
+        key, mime_type = ("text", "text/plain") if is_text else ("blob", "application/octet-stream")
     return {"contents": [{"uri": uri, "mimeType": resource.mime_type or mime_type, key: value}]}
 
 
@@ -94,12 +102,20 @@ def _listed(value: "Any") -> "Any":
     return () if value is None else value if isinstance(value, (list, tuple)) else (value,)
 
 
+def _is_block(value: "dict[str, Any]", bare: bool = False) -> bool:
+    kind = value.get("type")
+    fields = _BLOCKS.get(kind) if isinstance(kind, str) else None
+    if not fields or (bare and len(value) > 1 + len(fields)):
+        return False
+    return all(value.get(field) is not None for field in fields)
+
+
 def _block(peer: "Peer", block: "Any") -> "dict[str, Any]":
     if isinstance(block, (str, bool, int, float)):
         return {"type": "text", "text": block if isinstance(block, str) else str(block)}
-    kind = block.get("type") if isinstance(block, dict) else None
-    if kind not in ("text", "image", "audio", "resource", "resource_link"):
+    if not (isinstance(block, dict) and _is_block(block)):
         raise TypeError("return text, a dict, or a list of content blocks")
+    kind = block["type"]
     # A client refuses the whole result for a kind of block that its revision lacks.
     revision = (peer.version or peer.session or b"9")[:10]
     if kind == "resource_link" and revision < b"2025-06-18":

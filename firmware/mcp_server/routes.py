@@ -36,7 +36,8 @@ def answer(request: "Connection") -> "Any":
     length = None if coding else int(digits)
     reply = _turn_away(request, path, headers)
     if not reply:
-        handlers = [handler for prefix, handler in request.server.routes if path.startswith(prefix)]
+        routes = () if path in (b"/mcp", b"/health") else request.server.routes
+        handlers = [handler for prefix, handler in routes if path.startswith(prefix)]
         if path == b"/mcp" and method == b"POST" or handlers:
             with borrow("mcp_server.upload") as uploads:
                 upload = uploads.Upload(request, method, path, length, keep)
@@ -53,7 +54,7 @@ def answer(request: "Connection") -> "Any":
 def _turn_away(request: "Connection", path: bytes, headers: "dict[bytes, Any]") -> "str | None":
     listener = request.listener
     # A web page can reach a LAN device by pointing its own name at it, so that name must be ours.
-    host = headers.get(b"host")
+    host: Any = headers.get(b"host")
     ours = host is not None and _is_ours(bytes(host).lower(), listener.names)
     if b"origin" in headers and not (ours and headers[b"origin"].lower() == b"http://" + host.lower()):
         return refusal(request, 403, "Web pages from another origin may not call this server")

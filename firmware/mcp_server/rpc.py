@@ -28,10 +28,11 @@ class Final(BaseException):
 
 def parse(data: "Any") -> "Any":
     """Raises ValueError. MicroPython's `json` needs guarding, but not for flat, plain ASCII."""
-    plain = len(str(data, "utf-8")) == len(data) and data.find(b"\\") < 0
-    if not plain or data.count(b"{") + data.count(b"[") > _DEEPEST:
+    wide = len(str(data, "utf-8")) < len(data)
+    nested = data.count(b"{") + data.count(b"[") > _DEEPEST
+    if wide or nested or data.find(b"\\") >= 0:
         with borrow("mcp_server.guards") as guards:
-            data = guards.admit(data, _DEEPEST)
+            data = guards.admit(data, wide, _DEEPEST if nested else 0)
     try:
         return loads(data)
     except (ValueError, TypeError):  # TypeError: MicroPython, on an array as a key

@@ -6,7 +6,7 @@ from mcp_server.listener import Listener
 from mcp_server.port import dumps, print_exception
 from mcp_server.registry import Registry, Tool
 from mcp_server.rpc import META
-from ondemand import borrow
+from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,4 +86,5 @@ class Server(Registry):
         """Serves until cancelled. `names` are the device's host names, by default the server's own."""
         if token is not None and not (token and token == token.strip()):
             raise ValueError("token must be text without outer spaces, or None")
+        drop_idle()  # what registering borrowed
         return Listener(self, token, names or (self.name, self.name + ".local"), max_body).run(host, port)

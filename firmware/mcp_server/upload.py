@@ -82,14 +82,25 @@ class Upload:
             piece = await self._piece()
             body[size : size + len(piece)] = piece
             size += len(piece)
+            if self.left and not self.chunked:
+                size += self._read_into(memoryview(body)[size:])
         self.connection.timed = False
         return body
+
+    def _read_into(self, room: memoryview) -> int:
+        """What has already arrived of a body of known length goes straight to its place."""
+        count = self.connection.stream.readinto(room) or 0
+        self._count(count)
+        return count
+
+    def _count(self, size: int) -> None:
+        self.left -= size
+        self.connection.persistent = self.keep and not (self.left or self.chunked)
 
     async def _take_turn(self) -> None:
         listener = self.connection.listener
         if listener.large_body:
-            # Whoever is ahead has 5 s at most, and that wait is not this client's fault.
-            self._start_timer()
+            self.connection.timed = False  # each of those ahead has 5 s, and is not this client's fault
             while listener.large_body:
                 await sleep_ms(10)
             self._start_timer()
@@ -105,8 +116,7 @@ class Upload:
         while self.left and not connection.unread:
             await self._receive()
         piece = connection.take(self.left)
-        self.left -= len(piece)
-        connection.persistent = self.keep and not (self.left or self.chunked)
+        self._count(len(piece))
         return piece
 
     async def _next_chunk(self) -> None:

@@ -1,17 +1,24 @@
 """Refuses, when it is registered, a declaration that real clients would reject later."""
 
+import gc
+
 from mcp_server.params import Param, ToolError, check
+from mcp_server.port import const
 from mcp_server.registry import Tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Sequence
 
+_ENTRIES_A_COLLECTION = const(16)
 # Model APIs take no other characters in a name, and no more than 64.
 _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 
 def vet(entry: Tool, taken: "dict[str, Tool]") -> None:
+    if len(taken) % _ENTRIES_A_COLLECTION == _ENTRIES_A_COLLECTION - 1:
+        # Entries strewn among garbage would leave no room for their table, which is one block, to grow.
+        gc.collect()
     try:
         _vet_options(entry, Tool, ("handler", "description", "params", "name"))
         if entry.kind == "resources":
@@ -22,7 +29,9 @@ def vet(entry: Tool, taken: "dict[str, Tool]") -> None:
         else:
             _vet_name(entry.name)
         if not (isinstance(entry.description, str) and entry.description.strip()):
-            raise ValueError("it needs a description")
+            raise ValueError('it needs a description, as in @server.tool("What it does")')
+        if not callable(entry.handler):
+            raise ValueError("its handler must be a function")
         if (entry.uri or entry.name) in taken:
             raise ValueError("that name is taken: remove the other one first")
         _vet_params(entry.params)
@@ -64,7 +73,7 @@ def _vet_param(param: Param, name: str) -> None:
     _vet_params(param.properties or ())
     default = param.default
     if default is not None and default is not ... and not param.fits(default):
-        checked = check((param,), {param.name: list(default) if isinstance(default, tuple) else default})
+        checked = check((param,), {param.name: default})
         if param.type not in ("array", "object"):
             raise ValueError(f'parameter "{name}" should have the default {repr(checked[param.name])}')
 

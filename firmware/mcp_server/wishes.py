@@ -2,7 +2,6 @@
 
 from mcp_server.port import const
 from mcp_server.rpc import INVALID_PARAMS, META, error, result
-from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,11 +46,9 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
     return result(peer, "")
 
 
-def wants_log(call: "Call", level: str, data: "Any") -> bool:
+def wants_log(call: "Call", level: str) -> bool:
     if level not in LEVELS:
         raise ValueError("level must be one of " + ", ".join(LEVELS))
-    with borrow("mcp_server.pieces") as pieces:
-        pieces.is_small(data)  # refuses what is not JSON
     peer = call.peer
     least = call.meta.get(META + "logLevel") if peer.modern else "info"
     for session, uri, wished in peer.server.wishes:

@@ -1,6 +1,7 @@
 """Runs programs written on the library, on real MicroPython from `.mpy` files or on CPython."""
 
 import contextlib
+import functools
 import os
 import socket
 import subprocess
@@ -10,10 +11,11 @@ import time
 from pathlib import Path
 
 from mcpchan import release, toolchain
-from mcpchan.compiler import compile_source
+from mcpchan.compiler import compile_file, compile_source
 from mcpchan.paths import FIRMWARE
 
 RUNTIMES = ("micropython", "cpython")
+TEST_CLIENT = FIRMWARE / "mcp_server" / "testing.py"
 
 
 def free_port():
@@ -22,18 +24,35 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@functools.cache
+def _compiled(modules):
+    return release.compile_modules(modules)
+
+
 def micropython_command(folder, source, modules=(), heap_kib=256):
     """The command and environment that run `source`, compiled into `folder` beside the firmware it needs."""
-    files = release.compile_modules(modules)
-    files["program.mpy"] = compile_source(source.encode(), "program.py")
+    files = _compiled(tuple(modules)) | {"program.mpy": compile_source(source.encode(), "program.py")}
     release.write(files, Path(folder))
     command = [str(toolchain.micropython()), "-X", f"heapsize={heap_kib}K", "-m", "program"]
     return command, {"MICROPYPATH": f"{folder}:.frozen"}
 
 
+def command_for(runtime, folder, source, modules=(), heap_kib=256):
+    if runtime == "micropython":
+        if "mcp_server.testing" in source:  # which a release leaves out
+            release.write({"mcp_server/testing.mpy": compile_file(TEST_CLIENT)}, Path(folder))
+        return micropython_command(folder, source, modules, heap_kib)
+    return [sys.executable, "-c", source], os.environ | {"PYTHONPATH": str(FIRMWARE)}
+
+
 def run_micropython(source, modules=(), heap_kib=256, timeout_s=100):
+    return run("micropython", source, modules, heap_kib, timeout_s)
+
+
+def run(runtime, source, modules=(), heap_kib=256, timeout_s=100):
+    """What the program prints."""
     with tempfile.TemporaryDirectory() as folder:
-        command, env = micropython_command(folder, source, modules, heap_kib)
+        command, env = command_for(runtime, folder, source, modules, heap_kib)
         done = subprocess.run(command, env=env, cwd=folder, capture_output=True, timeout=timeout_s)
     output = done.stdout.decode(errors="replace")
     assert done.returncode == 0, output + done.stderr.decode(errors="replace")
@@ -50,21 +69,19 @@ def wait_for_port(port, process, timeout_s=60):
 
 
 @contextlib.contextmanager
-def serve(program, runtime="micropython", token=None, heap_kib=256, port=None, cwd=None):
+def serve(program, runtime="micropython", token=None, heap_kib=256, port=None, cwd=None, **options):
     """Serves the `server` of a program file on loopback, and yields its URL.
 
     The file is run as a module, so what it does under `if __name__ == "__main__"` is left out.
+    `options` go to `server.serve`.
     """
     port = port or free_port()
     source = (
         f"__name__ = 'program'\n{Path(program).read_text(encoding='utf-8')}\n"
-        f"import asyncio\nasyncio.run(server.serve(host='127.0.0.1', port={port}, token={token!r}))\n"
+        f"import asyncio\nasyncio.run(server.serve('127.0.0.1', {port}, token={token!r}, **{options!r}))\n"
     )
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        if runtime == "micropython":
-            command, env = micropython_command(folder, source, heap_kib=heap_kib)
-        else:
-            command, env = [sys.executable, "-c", source], os.environ | {"PYTHONPATH": str(FIRMWARE)}
+        command, env = command_for(runtime, folder, source, heap_kib=heap_kib)
         process = subprocess.Popen(command, env=env, cwd=cwd or folder, stdout=log, stderr=log)
         try:
             assert wait_for_port(port, process), "the program did not start"

@@ -47,6 +47,14 @@ class Reply:
         return self.json["error"]["code"]
 
     @property
+    def complaint(self):
+        """The words of a JSON-RPC error, or of an `isError` result."""
+        if "error" in self.json:
+            return self.json["error"]["message"]
+        assert self.result.get("isError") is True, self.result
+        return self.text
+
+    @property
     def text(self):
         return self.result["content"][0]["text"]
 
@@ -91,6 +99,9 @@ class Wire:
     def start(self, method, params=None, **options):
         self.sock.sendall(self.rpc_bytes(method, params, **options))
         return self
+
+    def notify(self, method, params=None):
+        return self.http({"jsonrpc": "2.0", "method": method, "params": params or {}})
 
     def start_call(self, tool, /, **arguments):
         return self.start("tools/call", {"name": tool, "arguments": arguments})
