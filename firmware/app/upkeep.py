@@ -35,8 +35,9 @@ def run(system: "System") -> None:
             url = "http://%s:%d/mcp" % (system.wlan.ifconfig()[0], system.port)
             system.log("ready at " + url)
             _show(system, url, _URL_SHOWN_MS)
-        with borrow("app.clock") as clock:
-            spawn(clock.set_clock(system))
+        if not system.clock_set or waited_s >= _CLOCK_S:
+            with borrow("app.clock") as clock:
+                spawn(clock.set_clock(system))
         # Ever less often: soon again in case that fails, and in the end only against drift.
         wait_s = min(max(waited_s * 2, 30), _CLOCK_S)
     elif waited_s < _JOINING_S:

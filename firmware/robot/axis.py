@@ -51,7 +51,7 @@ class Axis:
 
     def advance(self, left: int) -> None:
         """Takes the next step. `left` is the part of the way that should remain, in 1024ths."""
-        self._coast = int(self._coast * 3 / 4)
+        self._coast = self._coast * 3 + (3 if self._coast < 0 else 0) >> 2  # three quarters, toward zero
         wanted = self.target + (((self._origin - self._coast - self.target) * left + 512) >> 10)
         self.speed = min(max(wanted - self.goal, -self.stride), self.stride)
         self.goal += self.speed

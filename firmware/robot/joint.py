@@ -62,18 +62,18 @@ class Joint(Axis):
 
     def stalled(self, reading: int, load: int) -> bool:
         """Takes one sample of a driven servo, about every 40 ms."""
-        behind_deg = abs(self.degrees(self.sent) - self.degrees(reading))
+        behind = abs(self.sent - reading) * 3600 // abs(self.per_turn)  # in tenths of a degree: no floats
         still = abs(reading - self.seen) * 1000 <= abs(self.per_turn)  # one step of an SCS0009
         strained = load >= _HEAVY_LOAD or load - self._load >= _LOAD_RISE
-        if still and strained and behind_deg >= 2.4:
+        if still and strained and behind >= 24:
             self._score += _STRAINED_HIT
-        elif still and behind_deg >= 5:
+        elif still and behind >= 50:
             self._score += 1
         else:
             self._score = 0
         self.seen, self._load = reading, load
         # Friction may leave a servo a little short of its goal for good.
-        self.caught_up = behind_deg < 0.7 or (still and not self._score)
+        self.caught_up = behind < 7 or (still and not self._score)
         return self._score >= _STALL_SCORE
 
     def learn_stop(self) -> None:
