@@ -1,5 +1,6 @@
 """The server: what is registered, and who is waiting or listening."""
 
+import gc
 from collections import OrderedDict
 
 from mcp_server.listener import Listener
@@ -34,6 +35,7 @@ class Server(Registry):
         closed_world: bool = False,
     ) -> None:
         """With `closed_world`, tools are neither destructive nor open-world unless they say so."""
+        gc.collect()  # so that what follows fills the holes of the import, and leaves the free end whole
         self.name = name
         self.identity = '{"name":%s,"version":%s}' % (dumps(name), dumps(version))
         # How every result of 2026-07-28 ends.
