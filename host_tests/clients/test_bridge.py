@@ -21,6 +21,13 @@ MODERN = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {},
 }
+# The command, with the two waits that tests would sit through cut short.
+IMPATIENT = """
+from mcpchan import cli
+from mcpchan.bridge import stdio, watch
+stdio.LAST_REPLIES_S, watch.RETRY_AWAY_S = 0.2, 0.1
+cli.main()
+"""
 both_eras = pytest.mark.parametrize("meta", [{}, MODERN], ids=["handshake", "modern"])
 
 
@@ -78,7 +85,7 @@ class Bridge:
 @contextlib.contextmanager
 def bridge(*arguments, meta=None):
     with subprocess.Popen(
-        [sys.executable, "-m", "mcpchan", "bridge", *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [sys.executable, "-c", IMPATIENT, "bridge", *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as run:
         try:
             yield Bridge(run, meta)

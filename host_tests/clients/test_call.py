@@ -36,7 +36,7 @@ def test_values_become_their_parameters_types(owner):
     ("arguments", "status", "cause"),
     [
         (["jam"], 1, "the gears are jammed"),
-        (["jäm"], 1, "jäm"),
+        (["jäm"], 1, "no tool jäm: did you mean jam?"),
         (["echo", "hello"], 2, "KEY=VALUE"),
         (["echo", "text=a", "--robot", "wrkshop"], 2, "workshop"),
         (["echo", "text=a", "--token", "wrong"], 4, "refused the token"),

@@ -7,14 +7,14 @@ from mcpchan import doctor, robots
 from mcpchan.link import Link
 from mcpchan.robots import Robot
 from support.deploying import TOKEN, UPDATE_KEY
-from support.twin import Twin
+from support.twin import KIT_AT_REST, Twin
 
 WIFI = {"ssid": "our-own-network", "password": "our-own-password"}
 
 
 @pytest.fixture(scope="module")
 def twin():
-    with Twin(token=TOKEN, settings={"update_key": UPDATE_KEY, "wifi": WIFI}) as twin:
+    with Twin(token=TOKEN, settings={"update_key": UPDATE_KEY, "wifi": WIFI}, faults=KIT_AT_REST) as twin:
         twin.call("move_head", yaw=0)  # waits for the last part to start
         yield twin
 
@@ -24,7 +24,7 @@ def verdicts(report):
 
 
 def test_a_healthy_robot_passes_every_check_and_no_secret_is_shown(owner, twin):
-    robots.save(Robot("desk", twin.url, TOKEN, UPDATE_KEY, "stackchan-kit"))
+    robots.save(Robot("desk", twin.url, TOKEN, UPDATE_KEY))
     report = owner.does(
         "doctor", http_proxy="http://me:proxy-password@127.0.0.1:1", no_proxy="other", NO_PROXY="other"
     )

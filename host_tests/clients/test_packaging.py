@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 
 from support.deploying import WIFI
+from support.manual import CHECKOUT
 from support.twin import Twin
-
-CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +44,7 @@ def test_the_wheel_simulates_and_deploys_outside_the_checkout(installed, owner, 
     assert Path(subprocess.check_output(where, text=True).strip()).is_relative_to(installed.resolve())
 
     with Twin(blank=True, serial=True) as twin:
-        owner.does("deploy", "--yes", "--board", "stackchan-kit", "--port", twin.serial_url, **WIFI)
+        printed = owner.does("deploy", "--port", twin.serial_url, typed="stackchan-kat\ny\n", **WIFI)
+        assert "did you mean stackchan-kit?" in printed
         owner.does("call", "set_leds", "color=#ff0000", "--robot", twin.url)
         assert "#ff0000" in twin.state()["leds"]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from mcpchan.admin import Admin
 from support.browser import chromium
 from support.deploying import TOKEN, image_site, mod_with_tool
-from support.twin import Twin, wait_until
+from support.twin import KIT_AT_REST, Twin, wait_until
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 
@@ -24,7 +24,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def twin(browser):
-    with Twin(token=TOKEN, mods=[Path(__file__).with_name("page_mod.py")]) as twin:
+    with Twin(token=TOKEN, mods=[Path(__file__).with_name("page_mod.py")], faults=KIT_AT_REST) as twin:
         yield twin
 
 
@@ -190,8 +190,9 @@ def test_a_page_of_another_origin_cannot_call_a_tool(browser, twin):
     assert "stranger" not in requests.get(f"{twin.view_url}/calls", timeout=30).text
 
 
-def test_a_board_with_buttons_offers_them(browser):
-    with Twin(board="basic-sg90", heap_kib=384) as twin, browser.new_page() as page:
+@pytest.mark.parametrize("board", ["basic-sg90", "core2-sg90"])
+def test_a_board_with_buttons_offers_them(browser, board):
+    with Twin(board=board, heap_kib=384) as twin, browser.new_page() as page:
         page.goto(twin.view_url)
         twin.call("move_head", yaw=0)  # the senses start before the head
         [press] = events_after(twin, page.get_by_role("button", name="B", exact=True).click)

@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from mcpchan.paths import cache_dir
 from support import node
-from support.twin import Twin
+from support.twin import KIT_AT_REST, Twin
 
 HERE = Path(__file__).parent
 TEXT = "こんにちは 🤖"
@@ -26,7 +26,7 @@ pytestmark = pytest.mark.timeout(600)  # the first run downloads the clients
 
 @pytest.fixture(scope="module")
 def twin(token):
-    with Twin(token=token) as twin:
+    with Twin(token=token, faults=KIT_AT_REST) as twin:
         yield twin
 
 

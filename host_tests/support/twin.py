@@ -18,6 +18,7 @@ from PIL import Image
 from mcpchan.robots import Robot
 
 UPDATE_KEY = "the-twins-update-key"
+KIT_AT_REST = {"pose": [0, 45]}  # as `faults`, it spares the wait for the slow first move
 
 
 def wait_until(predicate, timeout_s=20, interval_s=0.03):

@@ -13,14 +13,14 @@ from mcpchan import boards, robots
 from mcpchan.admin import Admin
 from mcpchan.paths import BOARDS
 from mcpchan.twin.wiring import ROBOTS
-from support.twin import Twin, wait_until
+from support.twin import KIT_AT_REST, Twin, wait_until
 
 
 @pytest.fixture(scope="module")
 def twin(tmp_path_factory):
     broken = tmp_path_factory.mktemp("mods") / "broken.py"
     broken.write_text("def setup(server, robot):\n    1 / 0\n")
-    with Twin(mods=[broken]) as twin:
+    with Twin(mods=[broken], faults=KIT_AT_REST) as twin:
         yield twin
 
 
@@ -123,7 +123,8 @@ def test_a_port_in_use_gets_one_line(option):
         port = taken.getsockname()[1]
         done = sim(f"{option}={port}")
     assert done.returncode == 1
-    assert done.stderr == f"mcpchan: port {port} is in use: stop what has it, or give another with {option}\n"
+    [line] = done.stderr.splitlines()
+    assert line.startswith(f"mcpchan: port {port} is in use") and f"{option} N" in line
 
 
 def test_a_variant_of_another_board_is_refused():

@@ -4,9 +4,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, suggestion
 from mcpchan.hardware import pins, stops
-from mcpchan.hardware.keys import Key, Table, as_table, checked, combined, flag, suggestion
+from mcpchan.hardware.keys import Key, Table, as_table, checked, combined, flag
 from mcpchan.hardware.parts import NAMES, checked_parts, drivers_of
 from mcpchan.paths import BOARDS
 
@@ -35,6 +35,7 @@ _MODS = {
 @dataclass(frozen=True)
 class Board:
     name: str
+    source: str  # what `load` takes from any folder: the name, or the full path of an owner's file
     description: str
     hardware: str  # the built-in board that this one was copied from, which the simulator models
     image: str
@@ -73,6 +74,7 @@ def load(name_or_path: str | Path, overrides: object = None) -> Board:
     mods = [mod for mod, needs in _MODS.items() if needs is None or needs & parts.keys()]
     return Board(
         name=path.stem,
+        source=path.stem if path.parent == BOARDS else str(path.resolve()),
         description=top["description"],
         hardware=top.get("hardware", path.stem),
         image=top["image"],

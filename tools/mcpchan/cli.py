@@ -4,6 +4,7 @@ import importlib
 import io
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -11,10 +12,26 @@ from mcpchan import commands
 from mcpchan.errors import UserError
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version  # slow to import
+
+        print("mcpchan", version("mcpchan"))
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Make an ESP32 desk robot an MCP server."""
+
+
 def make_app(names: list[str]) -> typer.Typer:
     # Typer's own tracebacks print local variables, and those hold tokens and passwords.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Make an ESP32 desk robot an MCP server.")(lambda: None)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_options)
     for name in names:
         command = importlib.import_module(f"{commands.__name__}.{name}").command
         if isinstance(command, typer.Typer):
@@ -24,10 +41,14 @@ def make_app(names: list[str]) -> typer.Typer:
     return app
 
 
+def command_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a Windows pipe may have no Japanese
-    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    names = command_names()
     asked = [name for name in sys.argv[1:2] if name in names]
     try:
         make_app(asked or names)(prog_name="mcpchan")

@@ -20,6 +20,10 @@ class TokenRefused(UserError):
     exit_code = 4
 
 
+class Refused(UserError):
+    """The robot answered with a JSON-RPC error."""
+
+
 class Client:
     """`request`, `tools` and `call` speak 2026-07-28: it needs no handshake, and hanging up cancels."""
 
@@ -52,7 +56,7 @@ class Client:
             elif on_progress and message["method"] == "notifications/progress":
                 on_progress(message["params"])
         if "error" in reply:
-            raise UserError(f"{self.robot.name} refused {method}: {error_text(reply)}")
+            raise Refused(f"{self.robot.name} refused {method}: {error_text(reply)}")
         if "result" not in reply:
             raise self.link.away("it hung up before its reply")
         return reply["result"]

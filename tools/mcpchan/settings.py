@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from mcpchan import boards, layout, robots, speech
-from mcpchan.errors import UserError
-from mcpchan.hardware.keys import checked, combined, flag, number, suggestion
+from mcpchan.errors import UserError, suggestion
+from mcpchan.hardware.keys import checked, combined, flag, number
 from mcpchan.hardware.parts import NAMES as PARTS
 from mcpchan.layout import Settings
 
@@ -35,8 +35,10 @@ def is_secret(key: str) -> bool:
 
 
 def full_key(typed: str) -> str:
-    """`head.yaw.pin` is short for `parts.head.yaw.pin`."""
+    """`head.yaw.pin` is short for `parts.head.yaw.pin`, and `volume` for `preferences.volume`."""
     key = typed.lower()
+    if key in _PREFERENCES:
+        return f"preferences.{key}"
     return f"parts.{key}" if key.partition(".")[0] in PARTS else key
 
 
@@ -72,10 +74,7 @@ def flattened(table: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def check(settings: Settings, board: str | None) -> None:
     """Secrets may read HIDDEN. Messages never repeat one."""
-    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", settings["name"]):
-        raise UserError("name becomes NAME.local: use up to 32 of a-z, 0-9 and inner hyphens")
-    if settings["name"] in ("simulator", "localhost"):
-        raise UserError(f"the name {settings['name']} means this PC: choose another")
+    check_name(settings["name"])
     check_wifi(settings["wifi"])
     check_keys(settings["token"], settings["update_key"])
     if settings.get("speech"):
@@ -88,6 +87,13 @@ def check(settings: Settings, board: str | None) -> None:
             raise UserError(f"mods.{mod} is on or off")
     if settings.get("parts") and board:
         boards.load(board, settings["parts"])
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", name):
+        raise UserError("name becomes NAME.local: use up to 32 of a-z, 0-9 and inner hyphens")
+    if name in ("simulator", "localhost"):
+        raise UserError(f"the name {name} means this PC: choose another")
 
 
 def check_name_is_free(name: str) -> None:

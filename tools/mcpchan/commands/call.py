@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from mcpchan import robots
-from mcpchan.client import Client, Json
-from mcpchan.errors import UserError
+from mcpchan.client import Client, Json, Refused
+from mcpchan.errors import UserError, suggestion
 
 
 def command(
@@ -27,7 +27,13 @@ def command(
     """Call a tool. Exit status: 1 the tool failed, 2 bad usage, 3 the robot is away, 4 token refused."""
     arguments = _arguments(pairs or [])
     client = Client(robots.resolve(robot, token))
-    result = client.call(tool, arguments, _show_progress if sys.stderr.isatty() else None)
+    try:
+        result = client.call(tool, arguments, _show_progress if sys.stderr.isatty() else None)
+    except Refused:
+        names = [each["name"] for each in client.tools()]
+        if tool in names:
+            raise
+        raise UserError(f"{client.robot.name} has no tool {tool}: {suggestion(tool, names)}") from None
     failed = bool(result.get("isError"))
     if as_json:
         print(json.dumps(result, ensure_ascii=False, indent=2))

@@ -9,8 +9,8 @@ import typer
 
 from mcpchan import boards, robots, settings, terminal
 from mcpchan.admin import Admin
-from mcpchan.errors import UserError
-from mcpchan.hardware.keys import combined, suggestion
+from mcpchan.errors import UserError, suggestion
+from mcpchan.hardware.keys import combined
 from mcpchan.layout import Settings
 from mcpchan.robots import Robot, RobotOption
 from mcpchan.usb import startup
@@ -105,7 +105,7 @@ def _change(pairs: dict[str, str | None], choice: str | None, usb: bool, port: s
         patch = combined(patch, settings.patch_for(key, text))
     if patch:
         robot = _over_usb(patch, port) if usb or port else _over_wifi(patch, robots.resolve(choice))
-        if patch.keys() & {"token", "name"}:
+        if "token" in patch or ("name" in patch and ".local" in robot.url):
             print(f"Clients need the change too: run `mcpchan connect` again. The URL is {robot.url}")
 
 
@@ -125,11 +125,15 @@ def _over_wifi(patch: Settings, robot: Robot) -> Robot:
     earlier = admin.settings()
     _checked(earlier, patch, earlier.get("board") or robot.board, lambda: admin.status()["mods"])
     changes = {key: patch[key] for key in ("name", "token", "update_key") if key in patch}
+    is_kept = robot in robots.known()  # a simulator forgets its settings, so this PC must not remember them
+    if not is_kept and changes.keys() - {"name"}:
+        raise UserError("a simulator's keys are fixed while it runs: start it with --token instead")
     changed = replace(robot, **changes)
     settings.check_keys(changed.token, changed.update_key)
     changed = replace(changed, url=robot.url.replace(f"//{robot.name}.local", f"//{changed.name}.local"))
     admin.change(patch)
-    robots.save(changed, replaces=robot.name)
+    if is_kept:
+        robots.save(changed, replaces=robot.name)
     # The robot reads the update key afresh for each request, and all else at its next start.
     Admin(replace(changed, url=robot.url)).reboot(wait=changed.url == robot.url and "wifi" not in patch)
     if "wifi" in patch:

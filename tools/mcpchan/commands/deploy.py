@@ -43,6 +43,8 @@ def command(
     """Take a robot on USB from its box to a working URL. Safe to run again."""
     wifi = credentials.given()
     settings.check_wifi(wifi)
+    if name:
+        settings.check_name(name.lower())
     asked = boards.load(board) if board else None
     repl = micropython.reach(Port(port), asked, image, yes=yes)
     with repl:
@@ -84,22 +86,27 @@ def _choose_board(repl: Repl, chip: str, asked: str | None, stored: str | None, 
         print(looks.capitalize())
         if yes and len(fitting) != 1:
             raise UserError(f"{looks}: {_NAME_THE_BOARD}")
-        with terminal.answering(_NAME_THE_BOARD):
-            asked = (
-                fitting[0]
-                if yes
-                else typer.prompt("Board", default=fitting[0] if len(fitting) == 1 else None)
-            )
+        asked = fitting[0] if yes else _ask_for_board(fitting[0] if len(fitting) == 1 else None)
     board = boards.load(asked)
     micropython.check_chip(board, chip)
-    built_in = asked.lower() in boards.names()
-    source = board.name if built_in else str(Path(asked).expanduser().resolve())
-    if built_in and source != stored and source not in fitting:
+    source = board.source
+    if source in boards.names() and source != stored and source not in fitting:
         doubt = f"{looks}, not {source}"
         if yes:
             raise UserError(f"{doubt}: correct --board, or leave out --yes to insist")
         terminal.require_consent(f"The wrong pins can do harm, and {doubt}. Go on?", yes=False)
     return source
+
+
+def _ask_for_board(likely: str | None) -> str:
+    """Asks again after a mistake, since the board may have been flashed to get this far."""
+    while True:
+        with terminal.answering(_NAME_THE_BOARD):
+            answer = typer.prompt("Board", default=likely).strip()
+        try:
+            return likely if likely and answer.lower() in ("y", "yes") else boards.load(answer).source
+        except UserError as error:
+            print(error)
 
 
 def _new_settings(

@@ -55,6 +55,7 @@ def command(
     ports = Ports(port, view_port, serial_port)
 
     own: layout.Settings = {
+        "board": described.source,
         "port": ports.mcp,
         "calibration": body.calibration,
         "update_key": robots.simulator_key(),

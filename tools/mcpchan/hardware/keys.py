@@ -1,12 +1,11 @@
 """The kinds of value that a board's tables hold, and the check of one table."""
 
-import difflib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, suggestion
 
 Table = dict[str, Any]
 Keys = Mapping[str, "Key | Keys"]
@@ -52,12 +51,6 @@ def pin(default: object = REQUIRED, use: Literal["input", "output"] = "output") 
 
 def shown(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    names = list(known)
-    close = difflib.get_close_matches(word.lower(), names, n=1)
-    return f"did you mean {close[0]}?" if close else f"there are: {', '.join(names)}"
 
 
 def as_table(value: object, path: str) -> Table:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from mcpchan.errors import UserError
-from mcpchan.hardware.keys import Key, Keys, Table, as_table, checked, flag, number, pin, suggestion
+from mcpchan.errors import UserError, suggestion
+from mcpchan.hardware.keys import Key, Keys, Table, as_table, checked, flag, number, pin
 
 
 @dataclass(frozen=True)

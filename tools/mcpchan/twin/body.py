@@ -67,6 +67,11 @@ class Body:
             self.i2c[chip.address] = chip
         return chip
 
+    @property
+    def has_touch_strip(self) -> bool:
+        """The Core2's buttons are the part of its touch panel that lies below the screen."""
+        return bool(self.touch and self.touch.height > self.screen.height)
+
     def settle(self, robot_on: bool = True) -> None:
         """Lets each chip notice its rail and its reset line."""
         for chip in self.chips:

@@ -47,7 +47,7 @@ def apply_input(robot: Robot, request: object) -> None:
                 touch.touch(x, y, hold_ms)
             case "button", str(button) if button in body.buttons:
                 body.buttons[button][1].press(1, hold_ms=hold_ms)
-            case "button", "A" | "B" | "C" if touch and touch.height > body.screen.height:
+            case "button", "A" | "B" | "C" if touch and body.has_touch_strip:
                 touch.touch({"A": 53, "B": 160, "C": 267}[str(value)], 260, hold_ms)
             case "head", str(gesture) if body.head_sensor and gesture in body.head_sensor.GESTURES:
                 body.head_sensor.stroke(gesture, hold_ms)

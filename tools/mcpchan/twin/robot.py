@@ -103,7 +103,11 @@ class Robot:
 
     def state(self) -> dict[str, object]:
         body, screen = self.body, self.body.screen
-        inputs = {"touch": body.touch, "button": body.buttons, "head": body.head_sensor}
+        inputs = {
+            "touch": body.touch,
+            "button": body.buttons or body.has_touch_strip,
+            "head": body.head_sensor,
+        }
         return {
             "yaw_deg": round(body.yaw.angle_deg, 2) + 0.0,
             "pitch_deg": round(body.pitch.angle_deg, 2) + 0.0,

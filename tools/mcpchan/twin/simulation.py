@@ -29,10 +29,10 @@ class Ports:
     """Taken before anything else starts, so that one in use is the first thing said. 0 takes a free one."""
 
     def __init__(self, mcp: int, view: int, serial: int | None) -> None:
-        self.view = _listen(view, "--view-port")
-        self.serial = None if serial is None else _listen(serial, "--serial-port")
         with _listen(mcp, "--port") as trial:
             self.mcp = _number(trial)
+            self.view = _listen(view, "--view-port")
+            self.serial = None if serial is None else _listen(serial, "--serial-port")
         # The firmware listens by itself. On Linux a socket that is only bound keeps the number for it.
         self._keeper = _bind(self.mcp) if sys.platform == "linux" else None
         self.mcp_url = f"http://{LOOPBACK}:{self.mcp}/mcp"
@@ -124,7 +124,8 @@ def _listen(port: int, option: str) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise UserError(
-                f"port {port} is in use: stop what has it, or give another with {option}"
+                f"port {port} is in use, perhaps by another simulator: stop that, "
+                f"or choose a port with {option} N (with make, ARGS='{option} N')"
             ) from error
         raise UserError(
             f"cannot listen on port {port} ({error.strerror}): give another with {option}"
