@@ -8,6 +8,7 @@ import sys
 
 from bench import commands, latency, library, whole_robot
 from mcpchan import robots
+from mcpchan.client import TokenRefused
 from mcpchan.errors import UserError
 
 # A section yields its heading, then its rows.
@@ -53,6 +54,8 @@ def main():
     if arguments.url:
         try:
             show(latency.of_robot(robots.resolve(arguments.url, os.environ.get("TOKEN") or None)))
+        except TokenRefused:
+            sys.exit("bench: the robot wants its own token: add TOKEN=...")
         except UserError as error:
             sys.exit(f"bench: {error}")
     else:

@@ -61,12 +61,12 @@ def deploy():
         before = sum(twin.state()["serial_bytes"].values())
         took_ms = timed_ms(lambda: owner.does("deploy", "--port", twin.serial_url, "--yes", **WIFI))
         count = sum(twin.state()["serial_bytes"].values()) - before
-        return title, count, count / BYTES_A_SECOND, took_ms / 1000
+        return title, count, count / BYTES_A_SECOND, f"{took_ms / 1000:.2f}"
 
     def over_wifi(title, push):
         admin = CountingAdmin(twin.robot)
         took_ms = timed_ms(lambda: push(admin))
-        return title, admin.sent_bytes, "", took_ms / 1000
+        return title, admin.sent_bytes, "", f"{took_ms / 1000:.2f}"
 
     yield "Installing on `stackchan-kit`", "Bytes", "Seconds at 115,200 baud", "Seconds in the twin"
     with tempfile.TemporaryDirectory() as folder:
