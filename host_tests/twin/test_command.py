@@ -29,6 +29,11 @@ def children(pid):
     return [int(row.split()[1]) for row in table.splitlines() if int(row.split()[0]) == pid]
 
 
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path):
+    monkeypatch.setenv("MCPCHAN_HOME", str(tmp_path))
+
+
 def sim(*options):
     command = [sys.executable, "-m", "mcpchan", "sim", "--no-browser", "--port=0", "--view-port=0", *options]
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
@@ -134,8 +139,21 @@ def test_a_variant_of_another_board_is_refused():
     )
 
 
-def test_the_user_who_runs_the_simulator_can_push_a_mod_to_it(monkeypatch, tmp_path):
-    monkeypatch.setenv("MCPCHAN_HOME", str(tmp_path))
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"prefrences": {}}', "did you mean preferences?"),
+        ('{"name": null}', "name must be text"),
+        ('{"wifi": {"password": 12345678}}', "wifi.password must be text"),
+        ('{"preferences": {"volume": "30"}}', "must be a whole number from 0 to 100"),
+    ],
+)
+def test_a_mistake_in_a_settings_file_is_refused_by_name(tmp_path, text, cause):
+    (tmp_path / "settings.json").write_text(text, encoding="utf-8-sig")
+    assert cause in sim(f"--settings={tmp_path / 'settings.json'}").stderr
+
+
+def test_the_user_who_runs_the_simulator_can_push_a_mod_to_it(tmp_path):
     (tmp_path / "ping.py").write_text(
         "def setup(server, robot):\n    server.tool('Pings', name='ping')(lambda: 'pong')"
     )

@@ -89,6 +89,19 @@ def check(settings: Settings, board: str | None) -> None:
         boards.load(board, settings["parts"])
 
 
+def check_shape(given: Settings, example: Settings, prefix: str = "") -> None:
+    """Of settings that were written as JSON. `check` looks inside the sections that `example` has empty."""
+    for key, value in given.items():
+        if key not in example:
+            raise UserError(f"{prefix}{key} is not a setting: {suggestion(key, example)}")
+        usual = example[key]
+        if type(value) is not type(usual) and (key, value) != ("token", None):
+            kind = {str: "text in quotes", int: "a whole number", dict: "an object, in braces"}[type(usual)]
+            raise UserError(f"{prefix}{key} must be {kind}")
+        if usual and isinstance(usual, dict):
+            check_shape(value, usual, f"{prefix}{key}.")
+
+
 def check_name(name: str) -> None:
     if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,30}[a-z0-9])?", name):
         raise UserError("name becomes NAME.local: use up to 32 of a-z, 0-9 and inner hyphens")

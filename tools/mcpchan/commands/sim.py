@@ -1,7 +1,9 @@
 """`mcpchan sim`"""
 
 import json
+import os
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -50,6 +52,7 @@ def command(
     if blank and serial_port is None:
         raise UserError("a blank robot is reached only through its USB serial: add --serial-port 0")
     changes = _read_settings(settings_file) if settings_file else {}
+    settings.check_shape(changes, layout.default_settings(token=""))
     described = boards.load(board, changes.get("parts"))
     body = wiring.build(Journal(), described.hardware, variant or ())
     ports = Ports(port, view_port, serial_port)
@@ -63,6 +66,7 @@ def command(
     stored = settings.patched(layout.default_settings(token=token) | own, changes)
     if stored["token"] is not None and not re.fullmatch("[!-~]([ -~]*[!-~])?", str(stored["token"])):
         raise UserError("a token is printable ASCII with no space at either end, to fit an HTTP header")
+    settings.check(stored | {"token": None}, board=None)  # on loopback, a short token will do
     Simulation(
         board=described.name,
         body=body,
@@ -71,8 +75,13 @@ def command(
         heap_kib=heap or (_HEAP_WITH_PSRAM_KIB if body.module.psram else _HEAP_KIB),
         token=stored["token"],
         faults=[_parsed(text, "--fault") for text in fault or ()],
-        open_browser=not no_browser,
+        open_browser=not no_browser and _has_desktop(),
     ).run()
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 
 def _read_settings(path: Path) -> layout.Settings:
