@@ -224,7 +224,7 @@ def skip(days):
         skipped_ms = days * 86_400_000 if earlier < skipped_at_ms else 0
         return (later - earlier + skipped_ms + 2**29) % 2**30 - 2**29
 
-    listener = sys.modules["mcp_server.listener"]
+    listener = sys.modules.get("mcp_server.listener", sys.modules["mcp_server"])  # a build joins them
     skipped_at_ms = listener.ticks_ms() - 20
     listener.ticks_diff = ticks_diff
 

@@ -12,7 +12,6 @@ SOURCE = Path(__file__).with_name("inside.py").read_text(encoding="utf-8")
 CHECKS = re.findall(r"(?m)^def check_(\w+)", SOURCE)
 RUNNER = f"""
 import json
-from mcp_server.port import print_exception
 passed = []
 for name in {CHECKS}:
     try:
@@ -20,7 +19,7 @@ for name in {CHECKS}:
         passed.append(name)
     except Exception as failure:
         print(name, repr(failure))
-        print_exception(failure)
+        Server(name).on_error(failure)
 print(json.dumps(passed))
 """
 

@@ -1,7 +1,6 @@
 """Runs programs written on the library, on real MicroPython from `.mpy` files or on CPython."""
 
 import contextlib
-import functools
 import os
 import socket
 import subprocess
@@ -11,11 +10,12 @@ import time
 from pathlib import Path
 
 from mcpchan import release, toolchain
-from mcpchan.compiler import compile_file, compile_source
+from mcpchan.compiler import compile_source
+from mcpchan.fold import fold
 from mcpchan.paths import FIRMWARE
+from mcpchan.slim import slim
 
 RUNTIMES = ("micropython", "cpython")
-TEST_CLIENT = FIRMWARE / "mcp_server" / "testing.py"
 
 
 def free_port():
@@ -24,14 +24,20 @@ def free_port():
         return probe.getsockname()[1]
 
 
-@functools.cache
-def _compiled(modules):
-    return release.compile_modules(modules)
+def compiled_test_client():
+    """A release leaves it out, so it is built here, against the library's joined modules."""
+    paths = (FIRMWARE / "mcp_server").glob("*.py")
+    sources = {f"mcp_server.{path.stem}".removesuffix(".__init__"): path.read_text("utf-8") for path in paths}
+    source = fold({name: slim(text) for name, text in sources.items()})["mcp_server.testing"]
+    return {"mcp_server/testing.mpy": compile_source(source.encode(), "testing.py")}
 
 
 def micropython_command(folder, source, modules=(), heap_kib=256):
     """The command and environment that run `source`, compiled into `folder` beside the firmware it needs."""
-    files = _compiled(tuple(modules)) | {"program.mpy": compile_source(source.encode(), "program.py")}
+    files = release.compile_modules(modules)
+    files["program.mpy"] = compile_source(source.encode(), "program.py")
+    if "mcp_server.testing" in source:
+        files |= compiled_test_client()
     release.write(files, Path(folder))
     command = [str(toolchain.micropython()), "-X", f"heapsize={heap_kib}K", "-m", "program"]
     return command, {"MICROPYPATH": f"{folder}:.frozen"}
@@ -39,8 +45,6 @@ def micropython_command(folder, source, modules=(), heap_kib=256):
 
 def command_for(runtime, folder, source, modules=(), heap_kib=256):
     if runtime == "micropython":
-        if "mcp_server.testing" in source:  # which a release leaves out
-            release.write({"mcp_server/testing.mpy": compile_file(TEST_CLIENT)}, Path(folder))
         return micropython_command(folder, source, modules, heap_kib)
     return [sys.executable, "-c", source], os.environ | {"PYTHONPATH": str(FIRMWARE)}
 
