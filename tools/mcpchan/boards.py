@@ -4,7 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcpchan.errors import UserError, suggestion
+from mcpchan.errors import UserError, reading, suggestion
 from mcpchan.hardware import pins, stops
 from mcpchan.hardware.keys import Key, Table, as_table, checked, combined, flag
 from mcpchan.hardware.parts import NAMES, checked_parts, drivers_of
@@ -98,11 +98,8 @@ def _find(given: str) -> Path:
 
 def _read(path: Path) -> Table:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UserError(f"cannot read the board file {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+        with reading(path):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}") from None
 

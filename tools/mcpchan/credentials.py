@@ -7,7 +7,7 @@ import typer
 from dotenv.parser import parse_stream
 
 from mcpchan import terminal
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, reading
 
 _VARIABLES = {"WIFI_SSID": "ssid", "WIFI_PASSWORD": "password"}
 _ADVICE = "set WIFI_SSID and WIFI_PASSWORD (empty for an open network) in the environment or in .env"
@@ -39,13 +39,8 @@ def _read(path: Path) -> dict[str, str]:
     """Values are taken as they stand: a `$` in a password is not a variable."""
     if not path.is_file():
         return {}
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = list(parse_stream(file))
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    with reading(path), path.open(encoding="utf-8-sig") as file:
+        lines = list(parse_stream(file))
     wifi = {}
     for line in lines:
         key = _VARIABLES.get((line.key or "").upper())

@@ -9,7 +9,7 @@ import urllib.request
 from collections.abc import Generator, Iterator
 from typing import Literal, NamedTuple
 
-from mcpchan import boards, layout, release
+from mcpchan import layout, release, settings
 from mcpchan.admin import Admin
 from mcpchan.client import Client, Json, member, text_of
 from mcpchan.errors import UserError
@@ -133,22 +133,20 @@ def _installation(robot: Robot) -> Generator[Finding, None, Json]:
     """Returns the tables of the robot's board, where this PC can learn them."""
     try:
         admin = Admin(robot)
-        running, settings, crash = admin.status()["version"], admin.settings(), admin.logs()["crash"]
-        board_name = settings.get("board") or robot.board
-        board = boards.load(board_name, settings.get("parts") or None) if board_name else None
+        running, stored, crash = admin.status()["version"], admin.settings(), admin.logs()["crash"]
+        board = settings.board_of(stored)
     except UserError as error:
         yield Finding("FAIL" if robot.update_key else "note", "updates", str(error))
         return {}
     yield Finding("ok", "updates", "it takes this PC's update key")
-    if board:
-        ours = layout.slot_files(release.build(board))["version"].decode()
-        advice = f"`mcpchan push` installs this PC's {ours}"
-        yield _noted_if(running != ours, "firmware", f"{running} for {board.name}", advice)
+    ours = layout.slot_files(release.build(board))["version"].decode()
+    advice = f"`mcpchan push` installs this PC's {ours}"
+    yield _noted_if(running != ours, "firmware", f"{running} for {board.name}", advice)
     if crash:
         yield Finding("note", "last crash", crash.strip())
-    if url := member(settings, "speech", "url"):
+    if url := member(stored, "speech", "url"):
         yield _speech(url)
-    return board.parts if board else {}
+    return board.parts
 
 
 def _speech(url: str) -> Finding:

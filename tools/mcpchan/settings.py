@@ -64,6 +64,13 @@ def patched(settings: Settings, patch: Settings) -> Settings:
     return changed | {section: changed.get(section) or {} for section in _SECTIONS}
 
 
+def board_of(settings: Settings) -> boards.Board:
+    """The board that a robot was deployed as, with its owner's overrides."""
+    if not settings.get("board"):
+        raise UserError("the robot does not know its board: run `mcpchan deploy` once over USB")
+    return boards.load(settings["board"], settings["parts"] or None)
+
+
 def flattened(table: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in sorted(table.items()):
         if isinstance(value, dict):
@@ -72,7 +79,7 @@ def flattened(table: Settings, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield f"{prefix}{name}", value
 
 
-def check(settings: Settings, board: str | None) -> None:
+def check(settings: Settings) -> None:
     """Secrets may read HIDDEN. Messages never repeat one."""
     check_name(settings["name"])
     check_wifi(settings["wifi"])
@@ -85,8 +92,8 @@ def check(settings: Settings, board: str | None) -> None:
     for mod, switch in settings["mods"].items():
         if not isinstance(switch, bool):
             raise UserError(f"mods.{mod} is on or off")
-    if settings.get("parts") and board:
-        boards.load(board, settings["parts"])
+    if settings.get("parts"):
+        board_of(settings)
 
 
 def check_shape(given: Settings, example: Settings, prefix: str = "") -> None:

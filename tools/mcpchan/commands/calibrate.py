@@ -2,7 +2,7 @@
 
 import typer
 
-from mcpchan import boards, robots, settings, terminal
+from mcpchan import robots, settings, terminal
 from mcpchan.admin import Admin
 from mcpchan.client import Client, text_of
 from mcpchan.errors import UserError
@@ -20,16 +20,13 @@ _XL330_TURN = 4096
 def command(robot: RobotOption = None) -> None:
     """Teach the robot where straight ahead and level are."""
     admin = Admin(robots.resolve(robot))
-    stored = admin.settings()
-    board = stored.get("board") or admin.robot.board
-    if not board:
-        raise UserError("this PC does not know the robot's board: run `mcpchan deploy` once over USB")
-    head = boards.load(board, stored.get("parts")).parts.get("head")
+    board = settings.board_of(admin.settings())
+    head = board.parts.get("head")
     if not head:
-        raise UserError(f"{board} has no head, so there is nothing to calibrate")
+        raise UserError(f"{board.name} has no head, so there is nothing to calibrate")
     with terminal.answering("calibrating takes a person at the robot"):
         if head["driver"] == "sg90":
-            _trim(admin, board, head)
+            _trim(admin, head)
         else:
             _find_zeros(admin, head)
 
@@ -84,7 +81,7 @@ def _check_direction(tilt: int, inverted: bool) -> None:
         )
 
 
-def _trim(admin: Admin, board: str, head: Table) -> None:
+def _trim(admin: Admin, head: Table) -> None:
     """An SG90 cannot be read, so the person judges the pose and the trim moves until it is right."""
     trims = {axis: head[axis].get("trim_deg", 0) for axis in ("yaw", "pitch")}
     while True:
@@ -101,7 +98,7 @@ def _trim(admin: Admin, board: str, head: Table) -> None:
             return
         trims = {axis: trims[axis] + turns[axis] for axis in trims}
         patch = {"parts": {"head": {axis: {"trim_deg": trims[axis]} for axis in trims}}}
-        settings.check(settings.patched(admin.settings(), patch), board)
+        settings.check(settings.patched(admin.settings(), patch))
         admin.change(patch)
         print("Saved. The robot restarts.")
         admin.reboot()

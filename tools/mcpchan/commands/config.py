@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mcpchan import boards, robots, settings, terminal
+from mcpchan import robots, settings, terminal
 from mcpchan.admin import Admin
 from mcpchan.errors import UserError, suggestion
 from mcpchan.hardware.keys import combined
@@ -39,9 +39,9 @@ def get(
         known = robots.resolve(robot)
         stored = {"url": known.url, "token": known.token, "update_key": known.update_key}
         if key not in stored:
-            stored = {"board": known.board, "url": known.url} | Admin(known).settings()
-    if stored.get("board") and key.startswith("parts"):
-        stored["parts"] = boards.load(stored["board"], stored["parts"]).parts
+            stored = {"url": known.url} | Admin(known).settings()
+    if key.startswith("parts"):
+        stored["parts"] = settings.board_of(stored).parts
     values = dict(settings.flattened(stored))
     if key in values:
         print(values[key] if isinstance(values[key], str) else json.dumps(values[key]))
@@ -113,7 +113,7 @@ def _over_usb(patch: Settings, port: str | None) -> Robot:
     with Repl(Port(port)) as repl:
         installer = Installer(repl)
         earlier = _stored(installer)
-        changed = _checked(earlier, patch, earlier.get("board"), installer.mod_names)
+        changed = _checked(earlier, patch, installer.mod_names)
         installer.write_settings(changed)
         robot = startup.start(repl, changed, earlier)
     print(f"Saved. {robot.name} is at {robot.url}")
@@ -123,7 +123,7 @@ def _over_usb(patch: Settings, port: str | None) -> Robot:
 def _over_wifi(patch: Settings, robot: Robot) -> Robot:
     admin = Admin(robot)
     earlier = admin.settings()
-    _checked(earlier, patch, earlier.get("board") or robot.board, lambda: admin.status()["mods"])
+    _checked(earlier, patch, lambda: admin.status()["mods"])
     changes = {key: patch[key] for key in ("name", "token", "update_key") if key in patch}
     is_kept = robot in robots.known()  # a simulator forgets its settings, so this PC must not remember them
     if not is_kept and changes.keys() - {"name"}:
@@ -146,20 +146,14 @@ def _over_wifi(patch: Settings, robot: Robot) -> Robot:
     return changed
 
 
-def _checked(
-    earlier: Settings, patch: Settings, board: str | None, owner_mods: Callable[[], list[str]]
-) -> Settings:
+def _checked(earlier: Settings, patch: Settings, owner_mods: Callable[[], list[str]]) -> Settings:
     changed = settings.patched(earlier, patch)
     if patch.get("name") and patch["name"] != earlier["name"]:
         settings.check_name_is_free(patch["name"])
-    if patch.get("parts") and not board:
-        raise UserError(
-            "this PC does not know the robot's board, so it cannot check that: deploy once over USB"
-        )
-    settings.check(changed, board)
+    settings.check(changed)
     switched = [mod for mod, switch in (patch.get("mods") or {}).items() if switch is not None]
-    if switched and board:
-        mods = boards.load(board).config["mods"] + owner_mods()
+    if switched:
+        mods = settings.board_of(changed).config["mods"] + owner_mods()
         for mod in set(switched) - set(mods):
             raise UserError(f"this robot has no mod {mod}: {suggestion(mod, mods)}")
     return changed

@@ -58,7 +58,7 @@ def command(
         new["wifi"] = credentials.complete(wifi, earlier["wifi"] if earlier else {}, yes=yes)
         if _is_kit(chosen) and not new["calibration"]:
             new["calibration"] = backups.calibration() or {}
-        settings.check(new, source)
+        settings.check(new)
 
         if found.image not in (None, chosen.image):
             print(f"{chosen.name} needs the image {chosen.image}, and the board has {found.image}")

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from mcpchan import boards, layout, release, robots, terminal
+from mcpchan import layout, release, robots, settings, terminal
 from mcpchan.admin import Admin
 from mcpchan.errors import UserError
 from mcpchan.robots import BadChoice, RobotOption
@@ -41,11 +41,7 @@ def command(
 
 
 def _push_firmware(admin: Admin) -> None:
-    stored = admin.settings()
-    board = stored.get("board") or admin.robot.board
-    if not board:
-        raise UserError("this PC does not know the robot's board: deploy once over USB")
-    files = release.build(boards.load(board, stored["parts"] or None))
+    files = release.build(settings.board_of(admin.settings()))
     with terminal.progress("Sending") as report:
         updated = admin.push_release(files, report)
     print(f"{admin.robot.name} {'now' if updated else 'already'} runs {admin.status()['version']}")

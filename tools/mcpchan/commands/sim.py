@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from mcpchan import boards, layout, release, robots, settings
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, reading
 from mcpchan.twin import wiring
 from mcpchan.twin.journal import Journal
 from mcpchan.twin.simulation import Ports, Simulation
@@ -66,7 +66,7 @@ def command(
     stored = settings.patched(layout.default_settings(token=token) | own, changes)
     if stored["token"] is not None and not re.fullmatch("[!-~]([ -~]*[!-~])?", str(stored["token"])):
         raise UserError("a token is printable ASCII with no space at either end, to fit an HTTP header")
-    settings.check(stored | {"token": None}, board=None)  # on loopback, a short token will do
+    settings.check(stored | {"token": None})  # on loopback, a short token will do
     Simulation(
         board=described.name,
         body=body,
@@ -85,10 +85,8 @@ def _has_desktop() -> bool:
 
 
 def _read_settings(path: Path) -> layout.Settings:
-    try:
+    with reading(path):
         return _parsed(path.read_bytes(), str(path))
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
 
 
 def _parsed(text: str | bytes, source: str) -> layout.Settings:

@@ -13,7 +13,7 @@ from mcpchan import atomic, robots
 from mcpchan.client import Client, Json, member
 from mcpchan.connect import jsonc
 from mcpchan.connect.apps import APPS, App
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, reading
 from mcpchan.link import LOCAL_NETWORK_HINT, Link
 from mcpchan.robots import Robot
 
@@ -91,13 +91,10 @@ def _leads_to(entry: object, robot: Robot) -> bool:
 
 def _read(path: Path, app: App) -> tuple[str, Json]:
     """The file's text, and its servers."""
-    try:
+    with reading(path):
         text = path.read_bytes().decode() if path.exists() else ""
+    try:
         content = jsonc.loads(text)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8. Nothing was changed") from error
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise UserError(f"{path} is not JSON ({where}: {error.msg}): mend it. Nothing was changed") from error

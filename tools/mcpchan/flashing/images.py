@@ -12,7 +12,7 @@ from esptool.bin_image import LoadFirmwareImage
 from esptool.targets import CHIP_DEFS
 
 from mcpchan import atomic, terminal
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, reading
 from mcpchan.paths import cache_dir
 
 _SITE = "https://micropython.org/resources/firmware"
@@ -35,10 +35,8 @@ def address(chip: str) -> int:
 
 
 def from_file(path: Path, chip: str) -> bytes:
-    try:
+    with reading(path):
         data = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
     check(data, path.name, chip)
     return data
 
