@@ -3,6 +3,7 @@
 import os
 import sys
 
+from app.gate import Gate
 from app.shelf import Shelf
 from mcp_server.registry import Registry
 from ondemand import borrow, drop_idle
@@ -25,17 +26,15 @@ class _Shelver(Registry):
 
     def add_tool(self, tool: "Tool") -> None:
         # `stop` stays: it has to work when there is no memory left to load anything.
-        if tool.kind == "tools" and tool.name != "stop":
-            self.server.tools[tool.name] = self.module
-        else:
-            self.server.add_tool(tool)
+        getattr(self.server, tool.kind)[tool.uri or tool.name] = tool if tool.name == "stop" else self.module
 
 
 def load_all(system: "System", board: "dict[str, Any]", switches: "dict[str, bool]") -> None:
     sys.path.append("/mcpchan")
     if not board["psram"]:
-        shelf = system.server.tools = Shelf()
-        shelf.robot = system.robot
+        server: Any = system.server
+        server.tools, server.resources, server.gate = Shelf(), Shelf(), Gate(system.robot.stage)
+        Shelf.robot = system.robot
     modules = ["mods." + name for name in board["mods"]]
     if system.safe_mode:
         system.log("safe mode: the owner's mods are off. Run mcpchan logs")

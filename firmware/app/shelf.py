@@ -1,4 +1,4 @@
-"""The server's table of tools on a robot without PSRAM. A built-in tool stays on flash between calls.
+"""The server's tools or resources on a robot without PSRAM. A built-in one stays on flash between calls.
 
 Its place in the table holds its mod's name, and asking for it runs that mod's `setup` again. So a
 built-in mod's `setup` only declares: it starts no task and keeps no state.
@@ -21,7 +21,12 @@ class Shelf(OrderedDict):
     robot: "Robot"
 
     def get(self, name: str) -> "Tool | None":  # type: ignore[override]
-        entry: Any = self[name] if name in self else None  # noqa: SIM401
+        return self[name] if name in self else None  # noqa: SIM401
+
+    def __getitem__(self, name: str) -> "Tool":
+        entry: Any = super().get(name)
+        if entry is None:
+            raise KeyError(name)
         if isinstance(entry, str):
             picker = _Picker(name)
             with borrow(entry) as mod:
@@ -39,7 +44,7 @@ class _Picker(Registry):
         self.name = name
 
     def add_tool(self, tool: "Tool") -> None:
-        if tool.name == self.name and tool.kind == "tools":
+        if self.name == (tool.uri or tool.name):
             self.found = tool
             self.handler, tool.handler = tool.handler, self.run
 

@@ -7,6 +7,7 @@ import time
 import machine
 from micropython import const
 
+from app.gate import free_bytes
 from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
@@ -86,7 +87,7 @@ class System:
             await module.handle(self, http)
 
     async def watch(self, serving: "asyncio.Task[None]") -> None:
-        """Feeds the watchdog for as long as the loop turns and the server runs. Allocates nothing at rest."""
+        """Feeds the watchdog for as long as the loop turns and the server runs."""
         watchdog = machine.WDT(timeout=_WATCHDOG_MS)
         second_began_ms = time.ticks_ms()
         fed_s = 0  # when the heap last had room for a request
@@ -107,10 +108,10 @@ class System:
                     del module
                 if self.uptime_s - fed_s >= 5:
                     drop_idle()
-                    if gc.mem_free() < _LOW_HEAP_BYTES:
+                    if free_bytes() < _LOW_HEAP_BYTES:
                         gc.collect()
                         bytearray(_ROOM_FOR_A_REQUEST_BYTES)
-                    if gc.mem_free() >= _LOW_HEAP_BYTES or not self.has_owner_mods:
+                    if not self.has_owner_mods or free_bytes() >= _LOW_HEAP_BYTES:
                         roomy_s = self.uptime_s
                     fed_s = self.uptime_s
             except MemoryError:

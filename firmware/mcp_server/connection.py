@@ -82,18 +82,20 @@ class Connection:
         while not parse_head(self, _buffer, self.fill()):
             await readable(self.sock)
         length = everyday_length(self)
+        while len(self.unread) < length:
+            await readable(self.sock)
+            self.receive()
+        self.timed = False
+        if self.server.gate and length:
+            await self.server.gate(self)
         reply: Any
         if length > 0:
-            while len(self.unread) < length:
-                await readable(self.sock)
-                self.receive()
-            self.timed = False
             reply = answer_body(self, self.take(length))
         else:
             reply = self._route() if length else '{"status":"ok"}'
-        if type(reply) is list:
+        while type(reply) is list:
             reply = await reply[0]
-        usual = length >= 0 and self.status == 200 and type(reply) is str
+        usual = self.persistent and length >= 0 and self.status == 200 and type(reply) is str
         if usual and not (self.streaming or self.issued or self.listener.crowded):
             reply = encode(reply)
             reply = b"".join((_OK, b"%d\r\n\r\n" % len(reply), reply))
@@ -104,6 +106,7 @@ class Connection:
             await self.emit(reply, True)
 
     def _route(self) -> "Any":
+        self.timed = True
         with borrow("mcp_server.routes") as routes:
             return routes.answer(self)
 

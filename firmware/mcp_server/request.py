@@ -90,7 +90,11 @@ def everyday_length(request: "Connection") -> int:
     listener = request.listener
     if request.status != 200 or origin is not None or coding is not None or expect:
         return -1
-    if (connection and connection != b"keep-alive") or not (listener.digest or host == listener.good_host):
+    if connection == b"close":
+        request.persistent = False
+    elif connection and connection != b"keep-alive":
+        return -1
+    if not (listener.digest or host == listener.good_host):
         return -1
     if digits is None:
         return 0 if request.line == b"GET /health HTTP/1.1" else -1

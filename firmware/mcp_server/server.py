@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Awaitable, Callable, Iterable, Sequence
 
+    from mcp_server.connection import Connection
     from mcp_server.protocol import Peer
     from mcp_server.upload import Upload
 
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 class Server(Registry):
     page_size = 200
     on_call: "Callable[[str], object] | None" = None
+    gate: "Callable[[Connection], Awaitable[None]] | None" = (
+        None  # may hold a request back before it is parsed
+    )
     # Made when first needed:
     secret = b""  # signs `requestState`
     routes: "tuple[tuple[bytes, Callable[[Upload], Awaitable[None]]], ...]" = ()

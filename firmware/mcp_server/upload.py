@@ -58,16 +58,16 @@ class Upload:
         return connection.status and refusal(connection, 500, "The route failed: see the device's log")
 
     async def answer(self) -> "Any":
+        """A call that takes waiting is handed back to be awaited, so that this module can go meanwhile."""
         listener = self.connection.listener
         try:
             with borrow("mcp_server.upload"):  # so that others who wait share this copy
-                reply = answer_body(self.connection, await self._whole())
+                return answer_body(self.connection, await self._whole())
         except Final as final:
             return final.args[0]
         finally:
             if listener.large_body is self:
                 listener.large_body = None
-        return await reply[0] if isinstance(reply, list) else reply
 
     async def _whole(self) -> bytearray:
         listener = self.connection.listener

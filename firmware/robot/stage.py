@@ -31,6 +31,7 @@ class Stage:
     def __init__(self, robot: "Robot", max_steps: int) -> None:
         self._robot = robot
         self.max_steps = max_steps
+        self.stops = 0
         self._queue: list[Any] = []  # the callers' tasks; the first has the stage
         self._playing: list[Any] = []
 
@@ -81,6 +82,7 @@ class Stage:
     def stop(self) -> None:
         """Ends the turn and those that wait, and all motion, sound and speech."""
         robot = self._robot
+        self.stops += 1
         if robot.head:
             robot.head.stop()
         self._queue.clear()

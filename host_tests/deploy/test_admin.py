@@ -49,7 +49,7 @@ def twin():
 def owner(twin, tmp_path, monkeypatch):
     owner = Owner(tmp_path)
     monkeypatch.setenv("MCPCHAN_HOME", str(owner.home))
-    robots.save(robots.Robot("desk", twin.url, TOKEN, UPDATE_KEY, "stackchan-kit"))
+    robots.save(robots.Robot("desk", twin.url, TOKEN, UPDATE_KEY))
     return owner
 
 

@@ -93,7 +93,7 @@ def test_settings_changed_over_wifi_take_effect(tmp_path, monkeypatch):
     owner = Owner(tmp_path)
     monkeypatch.setenv("MCPCHAN_HOME", str(owner.home))
     with started() as twin:
-        robots.save(robots.Robot("stackchan", "http://127.0.0.1:1/mcp", None, UPDATE_KEY, BOARD))
+        robots.save(robots.Robot("stackchan", "http://127.0.0.1:1/mcp", None, UPDATE_KEY))
         owner.does("config", "set", "url", twin.url)
         owner.does(
             "config", "set", "name=Desk", "token", "new", "update_key", "new", "head.yaw.trim_deg", "-3"

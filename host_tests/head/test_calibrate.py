@@ -19,8 +19,8 @@ def owner(tmp_path, monkeypatch):
     return owner
 
 
-def meet(twin, board):
-    robots.save(replace(twin.robot, name="desk", board=board))
+def meet(twin):
+    robots.save(replace(twin.robot, name="desk"))
 
 
 def calibrate(owner, twin, *poses):
@@ -42,7 +42,7 @@ def calibrate(owner, twin, *poses):
 def test_a_kit_with_the_wrong_zeros_gets_its_whole_range_but_not_from_a_half_measure(owner):
     wrong = {"yaw": 471, "pitch": 635}
     with Twin(variants=["low-pitch-zero"], settings={"calibration": wrong}) as twin:
-        meet(twin, "stackchan-kit")
+        meet(twin)
         code, printed = calibrate(owner, twin, [0, 20], [0, 89])
         assert code == 1 and "nothing was saved: the head tilted 221 steps" in printed
         assert Admin(twin.robot).settings()["calibration"] == wrong
@@ -56,14 +56,14 @@ def test_a_kit_with_the_wrong_zeros_gets_its_whole_range_but_not_from_a_half_mea
 def test_a_pitch_servo_that_turns_the_other_way_is_found_out(owner):
     parts = {"head": {"pitch": {"invert": False}}}
     with Twin("stackchan-rt", settings={"parts": parts}) as twin:
-        meet(twin, "stackchan-rt")
+        meet(twin)
         code, printed = calibrate(owner, twin, [0, 0], [0, 15])
         assert code == 1 and "mcpchan config set head.pitch.invert on" in printed
 
 
 def test_an_sg90_is_trimmed_by_eye_within_bounds(owner):
     with Twin("devkit-ssd1306") as twin:
-        meet(twin, "devkit-ssd1306")
+        meet(twin)
         assert "trim is yaw 4, pitch -3" in owner.does("calibrate", typed="4\n-3\n\n\n")
         state = twin.state()
         assert [state["yaw_deg"], state["pitch_deg"]] == pytest.approx([4, -3], abs=0.3)
