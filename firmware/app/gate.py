@@ -4,7 +4,6 @@ import asyncio
 import gc
 from time import ticks_ms
 
-import esp32
 from micropython import const
 
 from ondemand import drop_idle
@@ -23,6 +22,8 @@ _MOST_HELD = const(6)  # of the 7 connections, so that `stop` gets through
 
 def free_bytes() -> int:
     """`mem_free` includes the system's largest block, but a heap that grows into that starves Wi-Fi."""
+    import esp32
+
     return gc.mem_free() - max([area[2] for area in esp32.idf_heap_info(esp32.HEAP_DATA)])
 
 

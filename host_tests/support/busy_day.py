@@ -10,7 +10,7 @@ from PIL import Image
 from support.wire import Wire
 
 SCENE = [
-    {"emotion": "happy", "message": "こんにちは、今日は良い天気ですね。", "gesture": "nod", "color": "orange"},
+    {"emotion": "happy", "message": "こんにちは、今日は良い天気ですね。", "gesture": "nod", "color": "red"},
     {"yaw": 30, "pitch": 15, "sound": "success", "message": "作業が終わりました。"},
     {"emotion": "neutral", "yaw": 0, "color": "off"},
 ]
