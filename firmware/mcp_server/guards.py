@@ -54,7 +54,7 @@ def _check_utf8(data: "bytes | bytearray") -> None:
         lead = _LEADS[row : row + 1]
         at = data.find(lead)
         while at >= 0:
-            if not _LEADS[row + 1] <= data[at + 1] <= _LEADS[row + 2]:
+            if at + 1 == len(data) or not _LEADS[row + 1] <= data[at + 1] <= _LEADS[row + 2]:
                 raise ValueError("the body is not UTF-8")
             at = data.find(lead, at + 1)
 

@@ -31,6 +31,9 @@ def answer(request: "Connection") -> "Any":
         return refusal(request, 501, "The only transfer coding that is understood is chunked")
 
     method, path = words[0], words[1].split(b"?")[0]
+    if path.startswith(b"http://"):  # the form for proxies, which RFC 9112 makes every server take
+        headers[b"host"], slash, rest = path[7:].partition(b"/")
+        path = slash + rest
     if path == b"/mcp/":
         path = b"/mcp"
     length = None if coding else int(digits)

@@ -3,7 +3,7 @@
 from mcp_server.port import const, readable, sleep_ms, ticks_ms
 from mcp_server.protocol import answer_body
 from mcp_server.rpc import Final, refusal
-from ondemand import borrow
+from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,6 +78,11 @@ class Upload:
                 self._refuse(413, f"The body is over {listener.max_body} bytes: send less at a time")
             if self.length > _LARGE and listener.large_body is not self:
                 await self._take_turn()
+                # All at once: in a small heap, there is no room to grow it.
+                drop_idle()
+                begun, body = body, bytearray(listener.max_body if self.chunked else self.length)
+                body[:size] = begun
+                del begun
             body = body or bytearray(self.length)  # a chunked one starts empty, and grows
             piece = await self._piece()
             body[size : size + len(piece)] = piece
@@ -85,6 +90,7 @@ class Upload:
             if self.left and not self.chunked:
                 size += self._read_into(memoryview(body)[size:])
         self.connection.timed = False
+        body[size:] = b""
         return body
 
     def _read_into(self, room: memoryview) -> int:
@@ -133,11 +139,11 @@ class Upload:
     async def _line(self) -> bytes:
         connection = self.connection
         await sleep_ms(0)  # a body of many tiny chunks takes turns with the rest of the program
-        while b"\n" not in connection.unread:
-            if len(connection.unread) > _LONGEST_LINE:
+        while (end := connection.unread.find(b"\n", 0, _LONGEST_LINE)) < 0:
+            if len(connection.unread) >= _LONGEST_LINE:
                 self._refuse(400, "A line between chunks is too long")
             await self._receive()
-        return bytes(connection.take(connection.unread.find(b"\n") + 1)).strip()
+        return bytes(connection.take(end + 1)).strip()
 
     async def _receive(self) -> None:
         await readable(self.connection.sock)
