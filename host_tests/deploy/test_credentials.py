@@ -31,12 +31,26 @@ def test_env_files_are_read_as_people_save_them(given, content):
 
 @pytest.mark.parametrize(
     "line",
-    ['WIFI_PASSWORD="secret', "WIFI_PASSWORD='sec'ret'", "WIFI_PASSWORD: secret", "WIFI_PASSWORD＝secret"],
+    [
+        'WIFI_PASSWORD="secret',
+        "WIFI_PASSWORD='sec'ret'",
+        "WIFI_PASSWORD: secret",
+        "WIFI_PASSWORD＝secret",
+        "WIFI_PASSWORD=‘secret’",
+        "WIFI_PASSWORD = “secret”  # home",
+    ],
 )
 def test_a_line_that_cannot_be_read_is_named_without_its_value(given, line):
     with pytest.raises(UserError, match="line 3: write it as WIFI_PASSWORD=") as raised:
         given(f"WIFI_SSID=home\n\n{line}\n")
     assert "secret" not in str(raised.value).partition(".env")[2]
+
+
+def test_curly_quotes_are_kept_where_they_belong_to_the_name(given):
+    assert given("WIFI_SSID=Ann’s “fast” one\nWIFI_PASSWORD='“x=“y”'") == {
+        "ssid": "Ann’s “fast” one",
+        "password": "“x=“y”",
+    }
 
 
 def test_a_utf16_file_is_refused_by_name(given):

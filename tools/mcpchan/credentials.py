@@ -1,6 +1,7 @@
 """The Wi-Fi network for a deploy: from the environment, else `.env`, else the robot, else the user."""
 
 import os
+import re
 from pathlib import Path
 
 import typer
@@ -10,6 +11,8 @@ from mcpchan import terminal
 from mcpchan.errors import UserError, reading
 
 _VARIABLES = {"WIFI_SSID": "ssid", "WIFI_PASSWORD": "password"}
+# Some editors curl quotes as they are typed, and those would become part of the value.
+_CURLY_QUOTED = re.compile(r"\A[^=]*=\s*[‘’“”].*[‘’“”]\s*(#.*)?\s*\Z")
 _ADVICE = "set WIFI_SSID and WIFI_PASSWORD (empty for an open network) in the environment or in .env"
 
 
@@ -44,7 +47,8 @@ def _read(path: Path) -> dict[str, str]:
     wifi = {}
     for line in lines:
         key = _VARIABLES.get((line.key or "").upper())
-        if key and line.value is not None and "\n" not in line.value:
+        curly = _CURLY_QUOTED.search(line.original.string)
+        if key and line.value is not None and "\n" not in line.value and not curly:
             wifi[key] = line.value
         elif line.error or line.key:
             text = line.original.string
@@ -52,6 +56,7 @@ def _read(path: Path) -> dict[str, str]:
                 if name in text.upper().partition("#")[0] and (line.error or key or name in str(line.key)):
                     number = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
                     raise UserError(
-                        f"{path}, line {number}: write it as {name}='the value', with \\' for a quote"
+                        f"{path}, line {number}: write it as {name}='the value', "
+                        "in straight quotes, with \\' for a quote"
                     )
     return wifi
