@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from app.system import System
 
 _UPLOAD = const("/mcpchan/upload")
+_LAST_ASCII = const(127)
 
 
 async def handle(system: "System", http: "Any") -> None:
@@ -52,9 +53,9 @@ async def _answer(system: "System", http: "Any") -> "tuple[int, Any]":
     try:
         if binascii.hexlify(await _receive(http)) != words[2]:
             return 400, "the body is not the one that was signed"
-        action, _, name = http.path[len("/admin/") :].decode().partition("/")
-        if ".." in name:
+        if b".." in http.path or max(http.path) > _LAST_ASCII:
             raise ValueError("bad name")
+        action, _, name = http.path[len("/admin/") :].decode().partition("/")
         if action in ("release", "file", "keep"):
             with borrow("app.updates") as updates:
                 return 200, await updates.act(system, action, name)

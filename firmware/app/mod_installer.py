@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 def act(system: "System", action: str, name: str) -> "dict[str, Any]":
+    if not name or "/" in name or "." in name:
+        raise ValueError("bad name")
     # The source is NAME.src because MicroPython would import a NAME.py in place of the .mpy.
     key, stored, staged = "owner_mods." + name, "/mcpchan/owner_mods/" + name, "/mcpchan/staged/" + name
     if action == "remove":
