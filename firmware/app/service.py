@@ -35,12 +35,13 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
             return settings
         if action == "change":
             store.change(json.loads(_unmasked(pad_key)))
-            system.secrets = list(set(system.secrets + store.take_secrets(store.load())))
+            system.secrets[:] = list(set(system.secrets + store.take_secrets(store.load())))
             return {}
         if action == "status":
             status = system.status()
             status["version"] = store.read(sys.path[0][-1] + "/version")
             status["boot"] = system.boot_id
+            status["settings_damaged"] = not store.parse(store.read("settings.json"))
             status["on_trial"] = system.mark == "tried"
             with borrow("app.mod_loader") as mod_loader:
                 status["mods"] = mod_loader.installed()

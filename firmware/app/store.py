@@ -11,14 +11,16 @@ if TYPE_CHECKING:
 
 _FORMAT = const(1)
 _ROOT = const("/mcpchan/")
+_COPY = const("settings.good")
+_SECTIONS = const("speech preferences calibration parts mods")
 
 
 def read(name: str) -> str:
-    """Empty where there is no such file."""
+    """Empty where there is no such file, or it is not text."""
     try:
         with open(_ROOT + name) as file:
             return file.read()
-    except OSError:
+    except (OSError, UnicodeError):
         return ""
 
 
@@ -29,13 +31,36 @@ def write(name: str, text: str) -> None:
 
 
 def load() -> "dict[str, Any]":
+    """Where settings.json is damaged, the copy of the last good one stands in."""
+    if settings := parse(read("settings.json")):
+        if (text := json.dumps(settings)) != read(_COPY):
+            _copy(text)
+        return settings
+    settings = parse(read(_COPY))
+    # The damaged file may be the one that gave the robot a token.
+    if settings and settings["token"]:
+        return settings
+    raise ValueError("settings.json is damaged: run mcpchan deploy")
+
+
+def parse(text: str) -> "dict[str, Any] | None":
+    """None unless a robot can start with it. tools/mcpchan/layout.py asks the same."""
     try:
-        settings = json.loads(read("settings.json"))
-        if settings["format"] == _FORMAT:
+        settings = json.loads(text.lstrip("\ufeff"))
+        if settings["format"] > _FORMAT:
+            raise RuntimeError("settings.json is from a newer release: run mcpchan deploy")
+        wifi, token = settings["wifi"], settings["token"]
+        texts = [settings["name"], settings["update_key"], wifi["ssid"]] + [token] * (token is not None)
+        if (
+            settings["format"] == _FORMAT
+            and all(type(each) is str and each for each in texts)
+            and type(wifi["password"]) is str
+            and all(type(settings[name]) is dict for name in _SECTIONS.split())
+        ):
             return settings
     except (ValueError, KeyError, TypeError):
         pass
-    raise ValueError("settings.json is damaged or from a newer release: run mcpchan deploy")
+    return None
 
 
 def change(patch: "dict[str, Any]") -> None:
@@ -44,7 +69,27 @@ def change(patch: "dict[str, Any]") -> None:
     for section, values in patch.items():
         old = settings.get(section)
         settings[section] = {} if values is None and isinstance(old, dict) else _merged(old, values)
-    write("settings.json", json.dumps(settings))
+    text = json.dumps(settings)
+    if not parse(text):
+        raise ValueError("the robot could not start with those settings")
+    if not parse(read("settings.json")):
+        _move("settings.json", "settings.json.old")  # it may hold an edit of the owner's
+    write("settings.json", text)
+    _copy(text)
+
+
+def _copy(text: str) -> None:
+    try:
+        write(_COPY, text)
+    except OSError:
+        _move(_COPY, "part")  # the flash is full, and a stale copy could bring back a token that was replaced
+
+
+def _move(name: str, to: str) -> None:
+    try:
+        os.rename(_ROOT + name, _ROOT + to)
+    except OSError:
+        pass  # it is not there
 
 
 def _merged(old: "Any", new: "Any") -> "Any":
@@ -65,7 +110,7 @@ def take_secrets(table: "dict[str, Any]") -> "list[str]":
     for key, value in table.items():
         if isinstance(value, dict):
             secrets += take_secrets(value)
-        elif value and (key in ("token", "password") or key.endswith("key")):
-            secrets.append(value)
+        elif value and value is not True and (key in ("token", "password") or key.endswith("key")):
+            secrets.append(str(value))  # True is no secret: it switches a mod such as "hotkey" on
             table[key] = "(hidden)"
     return secrets

@@ -133,12 +133,18 @@ def _installation(robot: Robot) -> Generator[Finding, None, Json]:
     """Returns the tables of the robot's board, where this PC can learn them."""
     try:
         admin = Admin(robot)
-        running, stored, crash = admin.status()["version"], admin.settings(), admin.logs()["crash"]
+        status, stored, crash = admin.status(), admin.settings(), admin.logs()["crash"]
         board = settings.board_of(stored)
     except UserError as error:
         yield Finding("FAIL" if robot.update_key else "note", "updates", str(error))
         return {}
     yield Finding("ok", "updates", "it takes this PC's update key")
+    if status.get("settings_damaged"):
+        advice = "`mcpchan deploy` over USB, or any `mcpchan config set`, writes it anew"
+        yield Finding(
+            "FAIL", "settings", f"settings.json is damaged, so its last good copy is in use: {advice}"
+        )
+    running = status["version"]
     ours = layout.slot_files(release.build(board))["version"].decode()
     advice = f"`mcpchan push` installs this PC's {ours}"
     yield _noted_if(running != ours, "firmware", f"{running} for {board.name}", advice)

@@ -22,6 +22,7 @@ DEFAULT_NAME = "stackchan"
 ROOT = "mcpchan"
 CURRENT = f"{ROOT}/current"
 SETTINGS = f"{ROOT}/settings.json"
+GOOD_SETTINGS = f"{ROOT}/settings.good"  # the robot's copy of the last ones that it could read
 OWNER_MODS = f"{ROOT}/owner_mods"
 
 
@@ -48,6 +49,36 @@ def default_settings(name: str = DEFAULT_NAME, token: str | None = None) -> Sett
 def encode(settings: Settings) -> bytes:
     # Unescaped, because MicroPython does not join the surrogate pairs of escaped emoji.
     return json.dumps(settings, ensure_ascii=False).encode()
+
+
+def decode(data: bytes | None) -> Settings:
+    """ValueError says what is damaged, and quotes no value. firmware/app/store.py asks the same."""
+    if data is None:
+        raise ValueError("it is missing")
+    try:
+        settings = json.loads(data.decode("utf-8-sig"))
+        encode(settings)
+    except UnicodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    if not isinstance(settings, dict):
+        raise ValueError("it is not a JSON object")
+    if type(found := settings.get("format")) is int and found > FORMAT:
+        raise UserError(f"the robot's settings are in format {found}: upgrade mcpchan")
+    optional = {key: usual for key, usual in (("board", ""), ("port", 0)) if key in settings}
+    _check_members(
+        settings, default_settings(token=None if settings.get("token") is None else "x") | optional
+    )
+    return settings
+
+
+def _check_members(given: Settings, example: Settings, prefix: str = "") -> None:
+    for key, usual in example.items():
+        if key not in given:
+            raise ValueError(f"{prefix}{key} is missing")
+        if type(given[key]) is not type(usual) or (usual and not given[key]):
+            raise ValueError(f"{prefix}{key} is empty or of the wrong type")
+        if isinstance(usual, dict):
+            _check_members(given[key], usual, f"{prefix}{key}.")
 
 
 def slot_files(release: Files) -> Files:

@@ -14,7 +14,7 @@ from mcpchan.hardware.keys import combined
 from mcpchan.layout import Settings
 from mcpchan.robots import Robot, RobotOption
 from mcpchan.usb import startup
-from mcpchan.usb.installer import Installer
+from mcpchan.usb.installer import DamagedSettings, Installer
 from mcpchan.usb.ports import Port, PortOption
 from mcpchan.usb.repl import Repl
 
@@ -50,7 +50,7 @@ def get(
     if not group and key not in stored:
         raise UserError(f"{key} is not set: {suggestion(key, values)}")
     for name, value in group.items():
-        hidden = value and settings.is_secret(name)
+        hidden = value and value is not True and settings.is_secret(name)
         print(name, "=", settings.HIDDEN if hidden else json.dumps(value, ensure_ascii=False))
 
 
@@ -160,6 +160,9 @@ def _checked(earlier: Settings, patch: Settings, owner_mods: Callable[[], list[s
 
 
 def _stored(installer: Installer) -> Settings:
-    if stored := installer.settings():
-        return stored
+    try:
+        if stored := installer.settings():
+            return stored
+    except DamagedSettings as damage:
+        raise UserError(f"{damage}: run `mcpchan deploy`, which goes back to the last good ones") from None
     raise UserError("this board has no mcpchan settings: run `mcpchan deploy`")

@@ -19,7 +19,7 @@ from mcpchan.flashing import micropython
 from mcpchan.flashing.backups import Backups
 from mcpchan.layout import Settings
 from mcpchan.usb import startup
-from mcpchan.usb.installer import Installer
+from mcpchan.usb.installer import DamagedSettings, Installer
 from mcpchan.usb.interpreter import identify
 from mcpchan.usb.ports import Port, PortOption
 from mcpchan.usb.repl import Repl
@@ -50,7 +50,7 @@ def command(
     with repl:
         found = identify(repl)
         backups = Backups(found.chip_id)
-        earlier = Installer(repl).settings()
+        earlier = _earlier_settings(Installer(repl), yes=yes)
         source = _choose_board(repl, found.chip, board, (earlier or {}).get("board"), yes=yes)
         chosen = boards.load(source)
         new = _new_settings(earlier, backups, name, no_token=no_token)
@@ -58,7 +58,11 @@ def command(
         new["wifi"] = credentials.complete(wifi, earlier["wifi"] if earlier else {}, yes=yes)
         if _is_kit(chosen) and not new["calibration"]:
             new["calibration"] = backups.calibration() or {}
-        settings.check(new)
+        try:
+            settings.check(new)
+        except UserError as error:
+            advice = "\nTo change what the robot has stored: mcpchan config set --usb KEY VALUE"
+            raise UserError(f"{error}{advice if earlier else ''}") from None
 
         if found.image not in (None, chosen.image):
             print(f"{chosen.name} needs the image {chosen.image}, and the board has {found.image}")
@@ -67,13 +71,29 @@ def command(
             if identify(repl).image not in (None, chosen.image):
                 raise UserError(f"{chosen.name} needs the image {chosen.image}: pass that one with --image")
             with terminal.progress("Copying") as report:
-                sent = Installer(repl).install(release.build(chosen), None if new == earlier else new, report)
+                sent = Installer(repl).install(release.build(chosen), new, report)
             backups.robot_name = new["name"]
             print(f"Files sent: {sent}. Waiting for the robot to join {new['wifi']['ssid']!r}")
             robot = startup.start(repl, new, earlier)
     _say_how_to_use(robot, uncalibrated=_is_kit(chosen) and not new["calibration"])
     if not yes and sys.stdin.isatty():
         _offer_to_connect(robot)
+
+
+def _earlier_settings(installer: Installer, *, yes: bool) -> Settings | None:
+    try:
+        return installer.settings()
+    except DamagedSettings as damage:
+        if good := installer.last_good_settings():
+            print(f"Note: {damage}. Its last good settings are put back")
+        else:
+            print(
+                f"Note: {damage}, and it has no good copy.\n"
+                f"To keep its keys, pins and ranges, stop here and mend it: mpremote edit {layout.SETTINGS}"
+            )
+            terminal.require_consent("Start with new settings and new keys?", yes=yes)
+        installer.keep_damaged_settings()
+        return good
 
 
 def _choose_board(repl: Repl, chip: str, asked: str | None, stored: str | None, *, yes: bool) -> str:

@@ -1,7 +1,6 @@
 """Puts a release and its settings on a board. Each step leaves something whole to boot."""
 
 import itertools
-import json
 from pathlib import PurePosixPath
 
 from mcpchan import layout
@@ -16,24 +15,31 @@ _MANIFEST = f"{layout.ROOT}/upload"
 _SLOTS = (f"{layout.ROOT}/a", f"{layout.ROOT}/b")
 
 
+class DamagedSettings(UserError):
+    pass
+
+
 class Installer:
     def __init__(self, repl: Repl) -> None:
         self._repl = repl
         self._has_slot_code = False
 
     def settings(self) -> layout.Settings | None:
+        """None on a board that has never had any."""
         data = self._repl.read(layout.SETTINGS)
-        if data is None:
+        if data is None and not self._repl.exists(layout.GOOD_SETTINGS):
             return None
         try:
-            settings = json.loads(data)
-            newer = settings["format"] > layout.FORMAT
-        except (ValueError, KeyError, TypeError):
-            print(f"The robot's settings are damaged. They stay as /{self._keep_copy(layout.SETTINGS, data)}")
-            return None
-        if newer:
-            raise UserError(f"the robot's settings are in format {settings['format']}: upgrade mcpchan")
-        return settings
+            return layout.decode(data)
+        except ValueError as error:
+            raise DamagedSettings(f"the robot's /{layout.SETTINGS} is damaged ({error})") from None
+
+    def last_good_settings(self) -> layout.Settings | None:
+        return self._settings_in(layout.GOOD_SETTINGS)
+
+    def keep_damaged_settings(self) -> None:
+        if data := self._repl.read(layout.SETTINGS):
+            print(f"The damaged file stays as /{self._keep_copy(layout.SETTINGS, data)}")
 
     def write_settings(self, settings: layout.Settings) -> None:
         self._repl.replace(layout.SETTINGS, layout.encode(settings))
@@ -50,7 +56,7 @@ class Installer:
             sent = self._fill(files, current, slot, on_progress)
         self._repl.run(f"os.remove('/{_MANIFEST}')")
         self._recompile_mods()
-        if settings:
+        if settings and settings != self._settings_in(layout.SETTINGS):
             self.write_settings(settings)
         if self._repl.read(layout.CURRENT) != slot.encode():
             self._repl.replace(layout.CURRENT, slot.encode())
@@ -73,6 +79,12 @@ class Installer:
             if path == "boot.py" or not self._repl.exists(path):
                 self._make_folders(path)
                 self._repl.replace(path, data)
+
+    def _settings_in(self, path: str) -> layout.Settings | None:
+        try:
+            return layout.decode(self._repl.read(path))
+        except ValueError:
+            return None
 
     def _good_slot(self) -> str:
         """An update that is still on trial is given up first, since its slot is about to be overwritten."""
