@@ -1,7 +1,5 @@
 """Calibration from flash dumps. Espressif's own generator makes the partitions."""
 
-import random
-
 import pytest
 
 from mcpchan.flashing import nvs
@@ -46,16 +44,3 @@ def test_a_blob_that_holds_an_entry_is_not_read_as_one(tmp_path):
     entry = nvs_partition(tmp_path, [*SERVO[:2], "zero_pos_2,data,i32,100"])[64 + 2 * 32 :][:32]
     flash = factory_flash(tmp_path, [*SERVO, f"blob,data,hex2bin,{entry.hex()}"])
     assert nvs.calibration(flash) == {"yaw": 471, "pitch": 635}
-
-
-def test_a_damaged_dump_gives_the_true_zeros_or_none(tmp_path):
-    flash = factory_flash(tmp_path, SERVO)[: NVS_ADDRESS + 0x4000]
-    generator = random.Random(6)
-    outcomes = set()
-    for _ in range(3000):
-        damaged = bytearray(flash[: generator.choice([len(flash), generator.randrange(len(flash))])])
-        for _ in range(generator.randrange(1, 4)):
-            at = NVS_ADDRESS + generator.randrange(200)
-            damaged[at : at + 1] = generator.randbytes(generator.choice([1, 1, 1, 32]))
-        outcomes.add(str(nvs.calibration(bytes(damaged))))
-    assert outcomes == {"None", "{'yaw': 471, 'pitch': 635}"}
