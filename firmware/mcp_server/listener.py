@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from mcp_server.connection import BUFFER_BYTES, Connection
 from mcp_server.port import const, readable, sleep_ms, ticks_diff, ticks_ms
+from mcp_server.protocol import MOST_WAITING
 from ondemand import drop_idle
 
 TYPE_CHECKING = False
@@ -17,8 +18,10 @@ if TYPE_CHECKING:
 _MOST_CONNECTIONS = const(7)  # of the ESP32's 10 sockets
 _PATIENCE_MS = const(5000)
 _IDLE_WHEN_CROWDED_MS = const(1000)
+_FORSAKEN_MS = const(600_000)
 _SWEEP_MS = const(100)
 _SWEEPS_A_DROP = const(50)
+_ACCEPT_WORDS = const(48)
 _TIMED_OUT = const(408)
 _GONE = const(410)
 # The unix port has no names for these. lwIP, Linux and macOS agree on the numbers.
@@ -56,9 +59,14 @@ class Listener:
                         self._evict()
                         await sleep_ms(10)
                     self.crowded = False
+                    # `accept` loses a socket for good if there is no memory for its object: so free some.
+                    ([None] * _ACCEPT_WORDS).clear()
                     self._welcome(sock.accept()[0])
-                except (OSError, MemoryError):
-                    drop_idle()
+                except Exception:  # OSError or MemoryError, but a tuple of the two would need memory
+                    try:
+                        drop_idle()
+                    except MemoryError:
+                        pass  # nothing may end this loop
                     await sleep_ms(50)
         finally:
             sweeper.cancel()
@@ -77,7 +85,7 @@ class Listener:
             except MemoryError:
                 self.connections.pop()
                 raise
-        except (OSError, MemoryError):
+        except Exception:
             sock.close()
             raise
 
@@ -96,14 +104,25 @@ class Listener:
     async def _sweep(self) -> None:
         """One task watches every deadline: a `wait_for` in each request would cost more than the request."""
         sweeps = 0
+        waiting = self.server.waiting
+        hurried = False
         while True:
             await sleep_ms(_SWEEP_MS)
+            # Once a client has run out of time while others queue, the rest get less: or a row of slow
+            # ones would cost those behind them 5 s each.
+            hurried = hurried and bool(self.crowded or self.large_body)
+            patience_ms = _IDLE_WHEN_CROWDED_MS if hurried else _PATIENCE_MS
             try:
-                now_ms = ticks_ms()
                 for connection in self.connections:
-                    if connection.timed and ticks_diff(now_ms, connection.since_ms) > _PATIENCE_MS:
+                    quiet_ms = abs(ticks_diff(ticks_ms(), connection.since_ms))
+                    # A handler that never returns would keep its place for good.
+                    in_the_way = len(waiting) >= MOST_WAITING and connection in waiting
+                    if connection.timed and quiet_ms > patience_ms:
                         connection.interrupt(_TIMED_OUT)
-                    elif connection.watched:
+                        hurried = True
+                    elif in_the_way and quiet_ms > _FORSAKEN_MS:
+                        connection.interrupt(_GONE)
+                    elif in_the_way or connection.watched:
                         try:
                             connection.receive()
                         except (OSError, EOFError):

@@ -35,7 +35,7 @@ def listen(peer: "Peer", asked: "Any") -> "Answer":
     if not (isinstance(uris, list) and all(isinstance(uri, str) for uri in uris)):
         return error(peer, INVALID_PARAMS, "params.notifications must say what to listen for")
     topics = [kind for kind in _LISTS if asked.get(kind + "ListChanged") is True]
-    uris = [uri for uri in uris if ":" in uri and len(uri) <= _LONGEST_URI][:_MOST_URIS]
+    uris = [uri for uri in uris if ":" in uri and len(uri.encode()) <= _LONGEST_URI][:_MOST_URIS]
     granted: dict[str, Any] = {kind + "ListChanged": True for kind in topics}
     if uris:
         granted["resourceSubscriptions"] = uris
@@ -60,12 +60,12 @@ def notice(peer: "Peer", topic: str) -> str:
 
 
 def _make_room(peer: "Peer") -> bool:
-    """Some clients probe with a bare GET, and leave it open: such a stream gives way."""
+    """A stream gives way if a bare GET left it open as a probe, or if its client has come back without it."""
     server = peer.server
     if len(server.subscriptions) < _MOST_STREAMS and len(server.waiting) < MOST_WAITING:
         return True
     for other in server.subscriptions if peer.session or peer.modern else ():
-        if not (other.session or other.modern):
+        if not other.modern and other.session in (None, peer.session):
             _end(other)
             return True
     return False

@@ -24,10 +24,22 @@ else:
     # asyncio's own streams wait this way. They cannot wait without reading, which would
     # make each idle connection hold a buffer.
     def readable(sock):
-        yield core._io_queue.queue_read(sock)
+        yield _enqueue(sock, 0)
 
     def writable(sock):
-        yield core._io_queue.queue_write(sock)
+        yield _enqueue(sock, 1)
+
+    def _enqueue(sock, direction):
+        # If memory runs out inside `register`, the next poll crashes the interpreter; inside asyncio's call
+        # of it, the socket is never heard again. So it goes first, just after a block has been freed for it.
+        {0: 0}.clear()
+        queue = core._io_queue
+        queue.poller.register(sock)
+        try:
+            queue._enqueue(sock, direction)
+        except MemoryError:
+            queue.poller.unregister(sock)
+            raise
 
     def stream_of(sock):
         return sock

@@ -48,7 +48,7 @@ def cut_short(connection: "Connection", failure: BaseException) -> None:
         connection.server.on_error(failure)
         status, words = 500, "The reply failed: see the device's log"
     else:
-        status, words = connection.dropped, "The request did not arrive whole within 5 seconds"
+        status, words = connection.dropped, "The request did not arrive whole in time: send it again"
     if not connection.torn:
         with borrow("mcp_server.replies") as replies:
             if status == _CANCELLED:

@@ -160,6 +160,19 @@ def check_crowding_after_a_week(connect):
     assert "connection" not in seven[0].rpc("ping").headers  # the one that is in use stays
 
 
+def check_forsaken_calls(connect):
+    other = connect()
+    held = [hold(connect(), other, str(number)) for number in range(4)]
+    time.sleep(0.05)
+    other.call("skip", days=1)
+    assert is_silent(held[0], 0.3)  # there is room, so they stay
+    newest = hold(connect(), other, "newest")
+    assert held[0].is_closed()
+    assert other.call("give_later", key="number").text == "4.5"
+    other.call("release", key="newest")
+    assert newest.read().text == "newest"
+
+
 @pytest.fixture(scope="session")
 def outcomes():
     """The checks that wait for real seconds run side by side, each with a server of its own."""
@@ -169,7 +182,8 @@ def outcomes():
             check(lambda **options: wires.enter_context(Wire(url, **options)))
 
     checks = (check_patience, check_waiting_for_a_turn, check_crowding, check_crowding_after_a_week)
-    with ThreadPoolExecutor(8) as pool:
+    checks += (check_forsaken_calls,)
+    with ThreadPoolExecutor(10) as pool:
         yield {(check, name): pool.submit(run, check, name) for check in checks for name in RUNTIMES}
 
 
@@ -182,6 +196,7 @@ def outcomes():
             check_crowding, id="an eighth client waits for the longest idle, or for a reply to close"
         ),
         pytest.param(check_crowding_after_a_week, id="connections idle for a week still give way"),
+        pytest.param(check_forsaken_calls, id="a call that has waited for a day gives up the last place"),
     ],
 )
 def test_time_limit(outcomes, runtime, check):
