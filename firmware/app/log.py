@@ -32,8 +32,12 @@ def describe(system: "System", message: "str | BaseException") -> str:
     """The message, or the exception's traceback: without secrets, and of bounded length."""
     if isinstance(message, BaseException):
         stream = io.StringIO()
-        sys.print_exception(message, stream)
-        message = stream.getvalue()
+        try:
+            sys.print_exception(message, stream)
+            message = stream.getvalue()
+        except MemoryError:  # as for the traceback of a runaway recursion
+            stream.close()
+            message = repr(message)
     text = str(message).rstrip()
     for secret in sorted(system.secrets, key=len, reverse=True):  # one may be part of another
         if len(secret) >= _SHORTEST_SECRET:

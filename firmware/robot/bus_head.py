@@ -181,7 +181,10 @@ class BusHead(Head):
     async def _look_after(self) -> None:
         """After each release, makes sure that the servos did let go, and mends what is wrong."""
         while True:
-            await self._released.wait()
+            try:
+                await self._released.wait()
+            except MemoryError:
+                await asyncio.sleep_ms(_MEND_MS)
             self._released.clear()
             attempt = 0
             while not self._released.is_set():

@@ -57,7 +57,12 @@ def start(lights: "Lights", duration_ms: "int | None") -> None:
         lights.task = None
     error = _draw(lights, 0)
     if error or duration_ms or lights.effect != "solid":
-        lights.task = spawn(_run(lights, duration_ms, error))
+        try:
+            lights.task = spawn(_run(lights, duration_ms, error))
+        except MemoryError:
+            lights.color, lights.effect = 0, "solid"  # nothing would end it
+            _draw(lights, 0)
+            raise
     if error:
         raise error
 
@@ -76,11 +81,13 @@ async def _run(lights: "Lights", duration_ms: "int | None", error: "Exception | 
 def _draw(lights: "Lights", elapsed_ms: int) -> "Exception | None":
     if lights.driver is None:
         return None
-    color = frame(lights.color, lights.effect, elapsed_ms)
     try:
+        color = frame(lights.color, lights.effect, elapsed_ms)
         lights.driver.fill((color >> 16, color >> 8 & 255, color & 255))
         lights.driver.write()
     except OSError as error:
         return lights.robot.fail("lights", error)
+    except MemoryError as error:
+        return error  # no fault of the lights, and tried again all the same
     lights.robot.faults.pop("lights", None)
     return None
