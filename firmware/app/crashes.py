@@ -43,4 +43,6 @@ def count(system: "System") -> None:
 def forget(system: "System") -> None:
     """The next start is not a crash while the robot is stopping, and the first in a row otherwise."""
     with borrow("app.store") as store:
-        store.write("crashes", "1" if system.running else "")
+        count = "1" if system.running else ""
+        if store.read("crashes") != count:  # flash wears
+            store.write("crashes", count)

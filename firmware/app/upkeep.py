@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _URL_SHOWN_MS = const(10_000)
 _JOINING_S = const(8)  # statuses seen sooner may be left over from the attempt before
 _REJOIN_S = const(30)
+_REMIND_S = const(5)
 _TRIAL_S = const(90)
 _CALM_S = const(600)
 _CLOCK_S = const(6 * 3600)
@@ -30,23 +31,34 @@ def run(system: "System") -> None:
     if changed:
         system.since_s = now_s
     waited_s = now_s - system.since_s
-    if online:
+    if online and system.safe_mode and not changed:
+        if (
+            system.robot.face and not system.robot.face.showing
+        ):  # a message or a question took the notice away
+            _show(system, _url(system), None)
+        wait_s = _REMIND_S
+    elif online:
         if changed:
-            url = "http://%s:%d/mcp" % (system.wlan.ifconfig()[0], system.port)
-            system.log("ready at " + url)
-            _show(system, url, _URL_SHOWN_MS)
+            system.log("ready at " + _url(system))
+            _show(system, _url(system), _URL_SHOWN_MS)
         if not system.clock_set or waited_s >= _CLOCK_S:
             with borrow("app.clock") as clock:
                 spawn(clock.set_clock(system))
         # Ever less often: soon again in case that fails, and in the end only against drift.
-        wait_s = min(max(waited_s * 2, 30), _CLOCK_S)
+        wait_s = _REMIND_S if system.safe_mode else min(max(waited_s * 2, 30), _CLOCK_S)
     elif waited_s < _JOINING_S:
         wait_s = _JOINING_S - waited_s
     else:
         _explain(system, rejoin=waited_s >= _REJOIN_S)
         wait_s = _REJOIN_S
     system.online = online
+    if system.crashes and now_s < _CALM_S:
+        wait_s = min(wait_s, _CALM_S - now_s)
     system.due_s = min(now_s + wait_s, _TRIAL_S) if system.mark == "tried" else now_s + wait_s
+
+
+def _url(system: "System") -> str:
+    return "http://%s:%d/mcp" % (system.wlan.ifconfig()[0], system.port)
 
 
 def _explain(system: "System", rejoin: bool) -> None:
