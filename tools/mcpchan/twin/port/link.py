@@ -78,13 +78,24 @@ def ask(
         _die()
     failed, number, size = _answer
     if failed:
-        error, argument = json.loads(_answers.read(size))
+        error, argument = _read_json(size)
         raise getattr(builtins, error)(argument)
     if kind == _CALL:
-        return json.loads(_answers.read(size))
+        return _read_json(size)
     if size:
         _answers.readinto(into, size)
     return number
+
+
+def _read_json(size: int) -> object:
+    try:
+        text = bytearray(size)
+    except MemoryError:
+        for _ in range(size):  # or the next answer would be read from the middle of this one
+            _answers.readinto(_notice)
+        raise
+    _answers.readinto(text)
+    return json.loads(text)
 
 
 def tap(action: bytes, fd: int, data: bytes, start: int, size: int) -> None:

@@ -111,8 +111,8 @@ class socket(_io.IOBase):
         try:
             if not _link.ask(b"lan.reachable"):
                 raise OSError(_errno.EAGAIN)
-            peer = _as_tuple(peer)
-            return socket(_made=made), peer
+            made = socket(_made=made)
+            return made, _as_tuple(peer)
         except BaseException:
             made.close()
             raise
