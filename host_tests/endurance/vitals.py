@@ -1,0 +1,72 @@
+"""What shows from outside that a robot is well."""
+
+import contextlib
+import itertools
+import statistics
+from pathlib import Path
+
+from support.twin import KIT_AT_REST, Twin, wait_until
+from support.wire import Wire
+
+BASIC, KIT = "basic-sg90", "stackchan-kit"
+YAW_PIN = 16  # the Basic's
+
+
+def mod(name):
+    return Path(__file__).with_name("mods") / f"{name}.py"
+
+
+@contextlib.contextmanager
+def started(board=BASIC, mods=(), faults=None, **options):
+    """A twin whose parts are all up. It has to be well at the end."""
+    faults = (KIT_AT_REST if board == KIT else {}) | (faults or {})
+    options.setdefault("heap_kib", 140 if board == BASIC else None)
+    with Twin(board, mods=[mod(name) for name in mods], faults=faults or None, **options) as twin:
+        wait_until(lambda: not status(twin)["starting"])
+        yield twin
+        assert_well(twin)
+
+
+def status(twin):
+    return twin.call("get_status")["structuredContent"]
+
+
+def back_after(twin, boots, timeout_s=60):
+    """The status, once the robot has started more than `boots` times and answers."""
+    wait_until(lambda: twin.state()["boots"] > boots, timeout_s, 0.1)
+    twin.wait_until_healthy()
+    return status(twin)
+
+
+def assert_well(twin):
+    """Each part takes a new job, and the servos relax after it."""
+    wait_until(lambda: not status(twin)["faults"], 40, 0.1)
+    step = {"yaw": 5, "message": "OK", "sound": "C5:50", "color": "blue"}
+    assert twin.text("perform", steps=[step]) == "Done."
+    wait_until(lambda: not twin.state()["torque"])
+
+
+def assert_all_connections_are_free(twin):
+    """With one of the seven leaked, a newcomer would push out an older one."""
+    with contextlib.ExitStack() as stack:
+        wires = [stack.enter_context(Wire(twin.url)) for _ in range(7)]
+        for wire in wires * 2:
+            assert wire.rpc("ping").result == {}
+
+
+def has_balloon(twin):
+    return twin.screen().convert("L").getpixel((160, 234)) > 200
+
+
+def yaw_pulses(twin, since_ms=0):
+    writes = [write for write in twin.trace() if write.get("pin") == YAW_PIN and write["ms"] >= since_ms]
+    return [(write["ms"], write["pulse_us"]) for write in writes if write["pulse_us"]]
+
+
+def assert_rhythm(pulses):
+    """A goal each 20 ms, within 200 degrees a second. The margins are for a PC that has other work."""
+    pairs = list(itertools.pairwise(pulses))
+    gaps_ms = sorted(later[0] - earlier[0] for earlier, later in pairs)
+    assert 18 < statistics.median(gaps_ms) < 25
+    assert gaps_ms[len(gaps_ms) * 9 // 10] < 80 and gaps_ms[-1] < 1500
+    assert max(abs(later[1] - earlier[1]) for earlier, later in pairs) <= 1900 / 180 * 4 + 1
