@@ -1,7 +1,6 @@
 """The log: the console, and the newest lines in memory for `mcpchan logs`. Secrets reach neither."""
 
 import io
-import json
 import sys
 
 from micropython import const
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
 
 _KEPT_BYTES = const(1024)
 _ENTRY_BYTES = const(700)
-# Speech servers that check no key are given "x" or "1". Blanking those would garble the robot's own URL.
-_SHORTEST_SECRET = const(6)
 
 
 def log(system: "System", message: "str | BaseException") -> None:
@@ -39,12 +36,8 @@ def describe(system: "System", message: "str | BaseException") -> str:
             stream.close()
             message = repr(message)
     text = str(message).rstrip()
-    for secret in sorted(system.secrets, key=len, reverse=True):  # one may be part of another
-        if len(secret) >= _SHORTEST_SECRET:
-            # An exception may quote it, or the JSON that holds it, as Python writes text or bytes.
-            for form in (json.dumps(secret)[1:-1], secret):
-                for quoted in (repr(form.encode())[2:-1], repr(form)[1:-1], form):
-                    text = text.replace(quoted, "(hidden)")
+    for secret in system.secrets:
+        text = text.replace(secret, "(hidden)")
     data = text.encode()
     if len(data) <= _ENTRY_BYTES:
         return text

@@ -35,7 +35,8 @@ async def act(system: "System", action: str, pad_key: bytes) -> "dict[str, Any]"
             return settings
         if action == "change":
             store.change(json.loads(_unmasked(pad_key)))
-            system.secrets[:] = list(set(system.secrets + store.take_secrets(store.load())))
+            secrets = set(system.secrets + store.take_secrets(store.load()))
+            system.secrets[:] = sorted(secrets, key=len, reverse=True)
             return {}
         if action == "status":
             status = system.status()

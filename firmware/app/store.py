@@ -13,6 +13,8 @@ _FORMAT = const(1)
 _ROOT = const("/mcpchan/")
 _COPY = const("settings.good")
 _SECTIONS = const("speech preferences calibration parts mods")
+# Speech servers that check no key are given "x" or "1". Blanking those would garble the robot's own URL.
+_SHORTEST_SECRET = const(6)
 
 
 def read(name: str) -> str:
@@ -105,12 +107,15 @@ def _merged(old: "Any", new: "Any") -> "Any":
 
 
 def take_secrets(table: "dict[str, Any]") -> "list[str]":
-    """Blanks the secrets in `table`, at any depth, and returns them."""
+    """Blanks the secrets in `table`, at any depth. Returns them in each form that an error may quote."""
     secrets = []
     for key, value in table.items():
         if isinstance(value, dict):
             secrets += take_secrets(value)
+        # True is no secret: it switches on a mod such as "hotkey".
         elif value and value is not True and (key in ("token", "password") or key.endswith("key")):
-            secrets.append(str(value))  # True is no secret: it switches a mod such as "hotkey" on
             table[key] = "(hidden)"
-    return secrets
+            if len(text := str(value)) >= _SHORTEST_SECRET:
+                for form in (text, json.dumps(text)[1:-1]):
+                    secrets += (form, repr(form)[1:-1], repr(form.encode())[2:-1])
+    return sorted(set(secrets), key=len, reverse=True)  # one may be part of another
