@@ -8,14 +8,17 @@ import h11
 from support.wire import Reply
 
 
-def all_in(data, first_method="POST"):
-    """The replies in all that a server wrote. h11 raises unless they are valid HTTP."""
+def all_in(data, after_head=False):
+    """The replies in all that a server wrote. h11 raises unless they are valid HTTP.
+
+    With `after_head`, any of them may answer a HEAD request.
+    """
     replies = []
     while data:
+        rest = data.removeprefix(b"HTTP/1.1 100 Continue\r\n\r\n").partition(b"\r\n\r\n")[2]
+        method = "HEAD" if after_head and rest[:5] in (b"", b"HTTP/") else "POST"
         parser = h11.Connection(h11.CLIENT)
-        parser.send(
-            h11.Request(method="POST" if replies else first_method, target="/", headers=[("Host", "a")])
-        )
+        parser.send(h11.Request(method=method, target="/", headers=[("Host", "test")]))
         parser.send(h11.EndOfMessage())
         parser.receive_data(data)
         parser.receive_data(b"")

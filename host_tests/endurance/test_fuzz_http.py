@@ -57,7 +57,7 @@ async def main():
     asyncio.create_task(server.serve("127.0.0.1", PORT, token=TOKEN))
     await asyncio.sleep_ms(0)
     for data in cases():
-        heard = {await exchange([data[at : at + 1] for at in range(len(data))])}
+        heard = {await exchange(data[at : at + 1] for at in range(len(data)))}
         for at in range(len(data)):
             heard.add(await exchange((data[:at], data[at:])))
         print(" ".join(each.hex() for each in heard))

@@ -1,5 +1,6 @@
 """Board files: finding one, checking it, and working out what its robot needs."""
 
+import os
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,7 @@ def _find(given: str) -> Path:
     if given.lower() in names():
         return BOARDS / f"{given.lower()}.toml"
     path = Path(given).expanduser()
-    if path.suffix or len(path.parts) > 1 or path.is_file():
+    if path.suffix or len(path.parts) > 1 or os.path.isfile(path):  # which takes a name of any length
         return path
     raise UserError(f"{given!r} is not a board or a board file: {suggestion(given, names())}")
 

@@ -64,6 +64,8 @@ def decode(data: bytes | None) -> Settings:
         raise ValueError("it is not a JSON object")
     if type(found := settings.get("format")) is int and found > FORMAT:
         raise UserError(f"the robot's settings are in format {found}: upgrade mcpchan")
+    if found != FORMAT:
+        raise ValueError("it does not say its format")
     optional = {key: usual for key, usual in (("board", ""), ("port", 0)) if key in settings}
     _check_members(
         settings, default_settings(token=None if settings.get("token") is None else "x") | optional
