@@ -1,4 +1,4 @@
-"""Runs on MicroPython: boots /main.py as the flash stood after each write of a journal.
+"""Runs on MicroPython: boots /main.py as the flash stood halfway through and after each write of a journal.
 
 Each boot prints what it would have run, and with what.
 """
@@ -89,8 +89,9 @@ def replay(image_path, journal_path):
     print(json.dumps(boot(flash)))
     for address, digits in journal:
         data = binascii.unhexlify(digits)
-        image[address : address + len(data)] = data
-        # A boot cannot go differently for a write to a block that it does not read.
-        if address // BLOCK in flash.seen:
-            flash = Flash(image)
-            print(json.dumps(boot(flash)))
+        for length in (len(data) // 2, len(data)):
+            image[address : address + length] = data[:length]
+            # A boot cannot go differently for a write to a block that it does not read.
+            if address // BLOCK in flash.seen:
+                flash = Flash(image)
+                print(json.dumps(boot(flash)))

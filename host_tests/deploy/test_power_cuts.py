@@ -1,4 +1,4 @@
-"""The power goes at every write: one run is recorded, and a boot is tried after each of its writes."""
+"""The power goes at every write: one run is recorded, and a boot is tried in and after each write."""
 
 import json
 import random
@@ -80,6 +80,10 @@ def test_pushes_and_settings_changes_leave_the_old_or_the_new(boots_during, tmp_
         admin, old_mod = admin_of(twin.url), zlib.crc32(compile_file(mod))
         boots = boots_during(twin, lambda: admin.push_mod(mod_with_tool(tmp_path, "mine", "new")))
         assert goes_from(old_mod, zlib.crc32(compile_file(mod)), [boot["mod"] for boot in boots])
+
+        new_mod = boots[-1]["mod"]
+        boots = boots_during(twin, lambda: admin.remove_mod("mine"))
+        assert goes_from(new_mod, None, [boot["mod"] for boot in boots])
 
         before = boots[0]["settings"]
         patch = {"name": "renamed", "token": "fake-new-token"}

@@ -7,6 +7,7 @@ import pytest
 
 from endurance.vitals import BASIC, KIT, assert_well, back_after, has_balloon, mod, started, status
 from mcpchan.admin import Admin
+from mcpchan.errors import UserError
 from mcpchan.link import RobotAway
 from support.effort import LONG, times
 from support.twin import Twin, wait_until
@@ -44,6 +45,13 @@ def test_a_pushed_mod_that_hangs_in_its_setup_is_not_kept():
             Admin(twin.robot).push_mod(mod("stuck_setup"))
         assert back_after(twin, 1)["last_reset"] == "watchdog"
         assert Admin(twin.robot).status()["mods"] == []
+
+
+def test_a_pushed_mod_that_eats_the_heap_in_its_setup_is_refused_and_gives_it_back():
+    with started() as twin:
+        with pytest.raises(UserError, match="(?i)memory"):
+            Admin(twin.robot).push_mod(mod("glutton"))
+        assert Admin(twin.robot).status()["mods"] == [] and twin.state()["boots"] == 1
 
 
 @pytest.mark.parametrize(("what", "in_task"), [("eat", False), ("nibble", True)])

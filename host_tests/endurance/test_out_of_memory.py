@@ -17,6 +17,7 @@ from endurance.vitals import BASIC, KIT, assert_all_connections_are_free, has_ba
 from mcpchan.admin import Admin, mask, sign
 from protocol.kit import chunked, ping_of
 from support.effort import times
+from support.speech_servers import serving, voicevox_app, wav_of
 from support.twin import UPDATE_KEY, wait_until
 from support.wire import Wire
 
@@ -116,9 +117,9 @@ def attempt(twin, make_request, free_bytes, modern, connected):
         return is_served(wire, request)
 
 
-def sweep(board, cases):
+def sweep(board, cases, **options):
     served = set()
-    with started(board, ["squeeze"]) as twin:
+    with started(board, ["squeeze"], **options) as twin:
         for number, case in enumerate(cases, 1):
             try:
                 served.add(attempt(twin, *case))
@@ -164,6 +165,13 @@ def test_a_request_that_finds_no_memory_fails_alone(board, requests, sizes):
     chance.shuffle(shares)
     flip = functools.partial(chance.choice, (True, False))
     sweep(board, [(request, int(ENOUGH_BYTES * share**2), flip(), flip()) for request, share in shares])
+
+
+def test_speech_that_finds_no_memory_leaves_the_speaker_and_its_sockets_free():
+    sizes = random.Random(11).sample(range(ENOUGH_BYTES), times(20, 1000)) + [0, 4 * ENOUGH_BYTES]
+    with serving(voicevox_app([], lambda text: wav_of([0, 9000] * 1200, 24_000))) as url:
+        cases = [(call("say_message", message="はい"), size, False, True) for size in sizes]
+        sweep(KIT, cases, settings={"speech": {"api": "voicevox", "url": url}})
 
 
 def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
