@@ -25,8 +25,9 @@ lint: $(DEV_SETUP)
 	$(BIN)/mypy
 	$(BIN)/mypy --config-file firmware/mypy.ini
 
-test-live: $(DEV_SETUP)
+test-live:
 	@test -n "$$URL" || { echo "Name the robot: make test-live URL=http://ADDRESS:8080/mcp [TOKEN=...]"; exit 2; }
+	@$(MAKE) -s $(DEV_SETUP)
 	@MCPCHAN_URL="$$URL" MCPCHAN_TOKEN="$$TOKEN" $(BIN)/pytest -q host_tests/live $(ARGS)
 
 conformance: setup

@@ -62,6 +62,20 @@ def load(name: str, collect_every: int = 3072) -> "Any":
     return sys.modules[name]
 
 
+def has_room(size: int) -> bool:
+    """Whether `size` bytes are free, or can be freed. For MicroPython only."""
+    if _SMALL_HEAP and sys.platform == "esp32":
+        import esp32
+
+        # `mem_free` counts the system's largest block, but a heap that grows into that starves Wi-Fi.
+        size += max([area[2] for area in esp32.idf_heap_info(esp32.HEAP_DATA)])
+    if gc.mem_free() >= size:
+        return True
+    drop_idle()
+    gc.collect()
+    return gc.mem_free() >= size
+
+
 def drop_idle() -> None:
     if _loans:
         for name in list(_loans):

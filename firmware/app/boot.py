@@ -38,6 +38,7 @@ def boot(system: "System") -> "asyncio.Task[None]":
         server = system.server = Server(system.name, version=file.read(), closed_world=True)
     # Bound methods, because a closure made here would keep this module in memory.
     server.on_call, server.on_error = system.on_call, system.log
+    server.secrets = system.secrets
     server.route("/admin/", system.admin)
     asyncio.get_event_loop().set_exception_handler(system.on_task_error)
     with borrow("app.assemble") as assemble:
@@ -46,12 +47,11 @@ def boot(system: "System") -> "asyncio.Task[None]":
     del assemble
     with borrow("app.mod_loader") as mod_loader:
         mod_loader.load_all(system, board, settings["mods"])
-    return asyncio.create_task(
-        server.serve(
-            host="0.0.0.0",
-            port=system.port,
-            token=settings["token"],
-            names=(system.name, system.name + ".local"),
-            max_body=8192 if board["psram"] else 4096,
-        )
+    serving = server.serve(
+        host="0.0.0.0",
+        port=system.port,
+        token=settings["token"],
+        names=(system.name, system.name + ".local"),
+        max_body=8192 if board["psram"] else 4096,
     )
+    return asyncio.create_task(system.serve(serving))

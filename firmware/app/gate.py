@@ -1,58 +1,68 @@
 """Without PSRAM, a request that finds the heap taken by other calls waits until they have ended."""
 
-import asyncio
-import gc
-from time import ticks_ms
+from asyncio import CancelledError
+from time import ticks_diff, ticks_ms
 
 from micropython import const
 
-from ondemand import drop_idle
+from ondemand import has_room
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from mcp_server.connection import Connection
-    from robot.stage import Stage
+    from mcp_server.listener import Listener
 
-_CALL_BYTES = const(11_000)
-_LONG_REPLY_BYTES = const(20_000)
-_POLL_MS = const(50)
-_POLLS = const(400)
-_MOST_HELD = const(6)  # of the 7 connections, so that `stop` gets through
-
-
-def free_bytes() -> int:
-    """`mem_free` includes the system's largest block, but a heap that grows into that starves Wi-Fi."""
-    import esp32
-
-    return gc.mem_free() - max([area[2] for area in esp32.idf_heap_info(esp32.HEAP_DATA)])
+_NEWCOMER_BYTES = const(7000)  # a connection and its request, and the gaps too small to use
+_CALL_BYTES = const(12_000)
+_HEAVY_BYTES = const(20_000)
+_HEAVY = const(b"/list screenshot perform say_message ask_user")
+_LONG_BYTES = const(6000)  # more, for a scene of many steps
+_LONG_BODY_BYTES = const(600)
+_OVERTAKEN = const(409)
+_LONGEST_WAIT_MS = const(20_000)
+_CROWDED_WAIT_MS = const(2000)
 
 
 class Gate:
-    def __init__(self, stage: "Stage") -> None:
+    def __init__(self, stage: "Any") -> None:
         self.stage = stage
-        self.held = 0
+        self.held: "list[Connection]" = []
 
-    async def __call__(self, request: "Connection") -> None:
-        """Words in the body are taken as hints: a wrong one changes how long it waits, and nothing else."""
-        server, body, stops = request.server, request.unread, self.stage.stops
+    def is_full(self, listener: "Listener") -> bool:
+        return bool(listener.connections) and not has_room(_NEWCOMER_BYTES)
+
+    def admits(self, request: "Connection") -> bool:
+        """Words in the body are hints: a wrong one changes how long it waits, and little else."""
+        listener, body = request.listener, request.unread
         if body and (b'"stop"' in body or b'"notifications/' in body or b'"method"' not in body):
-            return  # these end the calls that it would wait for
-        need = _LONG_REPLY_BYTES if b"/list" in body or b"get_screenshot" in body else _CALL_BYTES
-        self.held += 1
-        try:
-            for _ in range(_POLLS):
-                running = -self.held - len(server.subscriptions)
-                for other in request.listener.connections:
-                    running += bool(other.line)
-                if running <= 0 or free_bytes() >= need:
-                    return
-                drop_idle()
-                gc.collect()
-                if free_bytes() >= need:
-                    return
-                await asyncio.sleep_ms(_POLL_MS)
-                request.since_ms = ticks_ms()  # this wait is not the client's fault
-                if self.held + len(server.waiting) > _MOST_HELD or self.stage.stops != stops:
-                    raise MemoryError  # what was asked for before a stop must not happen after it
-        finally:
-            self.held -= 1
+            return True  # these end the calls that it would wait for
+        held = self.held = [other for other in self.held if other in listener.connections]
+        waited_ms = ticks_diff(ticks_ms(), request.since_ms)
+        stopped_ms = self.stage.stopped_ms
+        overtaken = stopped_ms and 0 <= ticks_diff(stopped_ms, request.since_ms) <= waited_ms
+        if request not in held:
+            held.append(request)
+        elif overtaken and b"tools/call" in body and b'"get_' not in body:
+            request.dropped = _OVERTAKEN  # what was asked for before a stop must not happen after it
+            raise CancelledError
+        need = _CALL_BYTES
+        for word in _HEAVY.split():
+            if word in body:
+                need = _HEAVY_BYTES + (_LONG_BYTES if len(body) > _LONG_BODY_BYTES else 0)
+        if not has_room(need):
+            running = -len(held) - len(request.server.subscriptions)
+            for other in listener.connections:
+                running += bool(other.line)
+            if running > 0:
+                # A newcomer who finds no connection free may be bringing a stop.
+                makes_way = listener.crowded and request is held[-1] and waited_ms > _CROWDED_WAIT_MS
+                if makes_way or waited_ms > _LONGEST_WAIT_MS:
+                    raise MemoryError
+                return False
+            if listener.evict():
+                return False
+        held.remove(request)
+        request.since_ms = ticks_ms()  # this wait was not the client's fault
+        return True

@@ -1,7 +1,10 @@
 """Loads mods, the built-in ones and the owner's alike. One that fails leaves nothing behind."""
 
+import gc
 import os
 import sys
+
+from micropython import const
 
 from app.gate import Gate
 from app.shelf import Shelf
@@ -14,6 +17,9 @@ if TYPE_CHECKING:
 
     from app.system import System
     from mcp_server import Server, Tool
+
+# Collected only when it is full, the heap would have what lives strewn all over it, and no large gap.
+_COLLECT_BYTES = const(2048)
 
 
 class _Shelver(Registry):
@@ -35,6 +41,7 @@ def load_all(system: "System", board: "dict[str, Any]", switches: "dict[str, boo
         server: Any = system.server
         server.tools, server.resources, server.gate = Shelf(), Shelf(), Gate(system.robot.stage)
         Shelf.robot = system.robot
+        gc.threshold(_COLLECT_BYTES)
     modules = ["mods." + name for name in board["mods"]]
     if system.safe_mode:
         system.log("safe mode: the owner's mods are off. Run mcpchan logs")

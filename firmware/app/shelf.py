@@ -51,5 +51,5 @@ class _Picker(Registry):
     def run(self, *call: object, **arguments: object) -> object:
         """This copy of the tool serves one call. Its declaration need not outlast the check."""
         handler = self.handler
-        self.found.params = self.found.description = self.handler = None
+        self.found.params = self.found.description = self.found.handler = self.handler = None
         return handler(*call, **arguments)

@@ -1,18 +1,16 @@
 """`robot.system`: the state of the running firmware, and the loop that watches over it."""
 
 import asyncio
-import gc
 import time
 
 import machine
 from micropython import const
 
-from app.gate import free_bytes
-from ondemand import borrow, drop_idle
+from ondemand import borrow, drop_idle, has_room
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Awaitable
 
     from network import WLAN
 
@@ -86,12 +84,20 @@ class System:
         with borrow("app.admin") as module:
             await module.handle(self, http)
 
+    async def serve(self, serving: "Awaitable[None]") -> None:
+        if self.server.gate:
+            with borrow("app.warm_up") as module:
+                await module.run(self.robot)
+            del module
+        await serving
+
     async def watch(self, serving: "asyncio.Task[None]") -> None:
         """Feeds the watchdog for as long as the loop turns and the server runs."""
         watchdog = machine.WDT(timeout=_WATCHDOG_MS)
         second_began_ms = time.ticks_ms()
         fed_s = 0  # when the heap last had room for a request
         roomy_s = 0  # when it last had room for the larger ones too
+        called_s = 0
         while self.running:
             await asyncio.sleep_ms(_TICK_MS)
             watchdog.feed()
@@ -101,6 +107,7 @@ class System:
             while time.ticks_diff(time.ticks_ms(), second_began_ms) >= 1000:
                 second_began_ms = time.ticks_add(second_began_ms, 1000)
                 self.uptime_s += 1
+            busy = len(self.server.waiting) > len(self.server.subscriptions)  # a call has the heap
             try:
                 if self.wlan.isconnected() != self.online or self.uptime_s >= self.due_s:
                     with borrow("app.upkeep") as module:
@@ -108,13 +115,16 @@ class System:
                     del module
                 if self.uptime_s - fed_s >= 5:
                     drop_idle()
-                    if free_bytes() < _LOW_HEAP_BYTES:
-                        gc.collect()
+                    roomy = has_room(_LOW_HEAP_BYTES)
+                    if not roomy:
                         bytearray(_ROOM_FOR_A_REQUEST_BYTES)
-                    if not self.has_owner_mods or free_bytes() >= _LOW_HEAP_BYTES:
+                    if roomy or busy or not self.has_owner_mods:
                         roomy_s = self.uptime_s
                     fed_s = self.uptime_s
             except MemoryError:
                 pass  # a passing shortage is a request's to deal with
-            if self.uptime_s - fed_s > _STARVED_LIMIT_S or self.uptime_s - roomy_s > _LOW_LIMIT_S:
+            if busy:
+                called_s = self.uptime_s
+            starved = self.uptime_s - max(fed_s, called_s) > _STARVED_LIMIT_S
+            if starved or self.uptime_s - roomy_s > _LOW_LIMIT_S:
                 raise MemoryError("the heap stayed full")

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from mcp_server.rpc import Reply
 
 BUFFER_BYTES = const(1024)
+_GATE_MS = const(20)
 _OK = b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: "
 _OUT_OF_MEMORY = (
-    b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: 24\r\n\r\n"
-    b"Out of memory: try again"
+    b"HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Type: application/json\r\n"
+    b"Content-Length: 78\r\n\r\n"
+    b'{"jsonrpc":"2.0","error":{"code":-32603,"message":"Out of memory: try again"}}'
 )
 
 # All connections share it, each between two awaits, so an idle one holds no buffer.
@@ -55,10 +57,10 @@ class Connection:
 
     def _reset(self) -> None:
         self.line: Any = b""
-        self.headers: list[Any] = [None] * len(NAMES)
+        self.headers: Any = None
         self.head_bytes = 0
         self.status = 200
-        self.since_ms = ticks_ms()
+        self.since_ms: Any = ticks_ms()
         self.timed = False  # whether the client has 5 s from `since_ms` to send, or to take, what is due
 
     async def run(self) -> None:
@@ -68,7 +70,9 @@ class Connection:
                 await (sleep_ms(0) if self.unread else readable(self.sock))
                 await self._exchange()
                 self._reset()
-        except (Exception, CancelledError) as failure:
+        except Exception as failure:  # two clauses, since a tuple of types would need memory
+            self._last_words(failure)
+        except CancelledError as failure:
             self._last_words(failure)
         finally:
             self.listener.connections.remove(self)
@@ -79,6 +83,7 @@ class Connection:
         """Apart from `run`, whose frame would keep the last request and reply alive while it is idle."""
         self.since_ms = ticks_ms()
         self.timed = True
+        self.headers = [None] * len(NAMES)
         while not parse_head(self, _buffer, self.fill()):
             await readable(self.sock)
         length = everyday_length(self)
@@ -87,14 +92,19 @@ class Connection:
             self.receive()
         self.timed = False
         if self.server.gate and length:
-            await self.server.gate(self)
+            if length > 0:
+                self.headers = None
+            while not self.server.gate.admits(self):
+                await sleep_ms(_GATE_MS)
         reply: Any
         if length > 0:
             reply = answer_body(self, self.take(length))
         else:
             reply = self._route() if length else '{"status":"ok"}'
-        while type(reply) is list:
+        while isinstance(reply, list):  # also overwrites the slot of the stack that still holds the body
             reply = await reply[0]
+            if type(reply) is bytearray:  # a long body, now that the code that read it can go
+                reply = answer_body(self, reply)
         usual = self.persistent and length >= 0 and self.status == 200 and type(reply) is str
         if usual and not (self.streaming or self.issued or self.listener.crowded):
             reply = encode(reply)
@@ -160,7 +170,6 @@ class Connection:
     def _last_words(self, failure: BaseException) -> None:
         try:
             if isinstance(failure, MemoryError):
-                drop_idle()
                 if not (self.streaming or self.torn):
                     self.stream.write(_OUT_OF_MEMORY)
             elif not isinstance(failure, (OSError, EOFError)) and (self.timed or self.line):
@@ -169,5 +178,7 @@ class Connection:
             # Closing with input unread would reset the connection, and the reply could be lost.
             for _ in range(16):
                 self.stream.readinto(_buffer)
-        except (OSError, MemoryError):
+            if isinstance(failure, MemoryError):
+                drop_idle()
+        except Exception:
             pass

@@ -11,28 +11,42 @@ if TYPE_CHECKING:
     from mcp_server.registry import Tool
 
 
-async def run(peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: "dict[str, Any]") -> "Any":
-    with borrow("mcp_server.context"):  # so that other calls share this copy
-        if entry.guard:
-            await entry.guard(entry.name, arguments)
-        call = Call(peer, params)
-        try:
-            value = entry.handler(call, **arguments) if entry.context else entry.handler(**arguments)
-            return await value if hasattr(value, "send") else value
-        finally:
-            call.over = True
+def run(peer: "Peer", entry: "Tool", arguments: "dict[str, Any]", params: "dict[str, Any]") -> "Any":
+    """The call is open while `params` holds `_meta`. Where it takes waiting, the protocol core closes it."""
+    if not isinstance(params.get("_meta"), dict):
+        params["_meta"] = {}
+    value = None
+    try:
+        value = (_guarded if entry.guard else _handle)(Call(peer, params), entry, arguments)
+    finally:
+        if not hasattr(value, "send"):
+            del params["_meta"]
+    return value
+
+
+def _handle(call: "Call", entry: "Tool", arguments: "dict[str, Any]") -> "Any":
+    return entry.handler(call, **arguments) if entry.context else entry.handler(**arguments)
+
+
+async def _guarded(call: "Call", entry: "Any", arguments: "dict[str, Any]") -> "Any":
+    await entry.guard(entry.name, arguments)
+    value = _handle(call, entry, arguments)
+    return await value if hasattr(value, "send") else value
 
 
 class Call:
     answers: "dict[str, Any] | None" = None  # those of earlier rounds
     done = -3.4e38
-    over = False  # a task that outlives the handler must not write into the connection's next reply
 
     def __init__(self, peer: "Peer", params: "dict[str, Any]") -> None:
         self.peer = peer
         self.params = params
-        meta = params.get("_meta")
-        self.meta = meta if isinstance(meta, dict) else {}
+        self.meta = params.get("_meta", {})
+
+    @property
+    def over(self) -> bool:
+        """A task that outlives the handler must not write into the connection's next reply."""
+        return "_meta" not in self.params
 
     async def progress(self, done: float, total: "float | None" = None, message: "str | None" = None) -> None:
         """Sent only if the client asked for progress, and only if `done` has risen."""
@@ -73,3 +87,6 @@ class Call:
             await self.peer.emit('{"jsonrpc":"2.0","method":"notifications/%s","params":%s}' % (kind, params))
         except OSError:
             pass  # The client has gone. Where that means a cancellation, one is on its way.
+        except MemoryError:
+            if self.peer.torn:
+                raise

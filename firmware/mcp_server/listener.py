@@ -45,6 +45,7 @@ class Listener:
     async def run(self, host: str, port: int) -> None:
         # Our own accept loop: asyncio's has no limit, and one MemoryError ends it.
         sock = socket.socket()
+        gate = self.server.gate
         sweeper = asyncio.create_task(self._sweep())
         try:
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -54,9 +55,9 @@ class Listener:
             while True:
                 try:
                     await readable(sock)
-                    while len(self.connections) >= _MOST_CONNECTIONS:
+                    while len(self.connections) >= _MOST_CONNECTIONS or (gate and gate.is_full(self)):
                         self.crowded = True
-                        self._evict()
+                        self.evict()
                         await sleep_ms(10)
                     self.crowded = False
                     # `accept` loses a socket for good if there is no memory for its object: so free some.
@@ -89,7 +90,8 @@ class Listener:
             sock.close()
             raise
 
-    def _evict(self) -> None:
+    def evict(self) -> bool:
+        """Ends the connection that has been idle longest, if there is one."""
         oldest = None
         longest_ms = _IDLE_WHEN_CROWDED_MS
         for connection in self.connections:
@@ -100,6 +102,7 @@ class Listener:
                 longest_ms = idle_ms
         if oldest:
             oldest.interrupt(_GONE)
+        return bool(oldest)
 
     async def _sweep(self) -> None:
         """One task watches every deadline: a `wait_for` in each request would cost more than the request."""

@@ -1,7 +1,7 @@
 """The four lists, a page at a time and an entry at a time."""
 
 from mcp_server.rpc import INVALID_PARAMS, compact, error, result
-from ondemand import borrow
+from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,28 +36,50 @@ def page(peer: "Peer", method: str, cursor: "Any") -> "Reply":
 def _members(key: str, entries: "Iterator[Tool | None]", tail: str, closed_world: bool) -> "Iterator[str]":
     yield f'"{key}":['
     with borrow("mcp_server.schema") as schema:
-        for index, entry in enumerate(filter(None, entries)):  # one may go while the list is being sent
-            described: dict[str, Any] = {"name": entry.name, "description": entry.description}
-            if entry.title:
-                described["title"] = entry.title
-            if entry.uri:
-                described["uriTemplate" if "{" in entry.uri else "uri"] = entry.uri
-                if entry.mime_type:
-                    described["mimeType"] = entry.mime_type
-            elif entry.kind == "prompts":
-                described["arguments"] = [
-                    {"name": param.name, "description": param.description, "required": param.default is ...}
-                    for param in entry.params
-                ]
-            else:
-                described["inputSchema"] = schema.of_object(entry.params)
-                described["annotations"] = _hints(entry, closed_world)
-                if entry.output:
-                    described["outputSchema"] = schema.of_object(entry.output, nullable=True)
+        # An entry may go while the list is being sent. A variable for it would keep its code in memory.
+        descriptions = map(lambda each: _describe(each, schema, closed_world), filter(None, entries))  # noqa: C417
+        for index, described in enumerate(descriptions):
             if index:
                 yield ","
-            yield compact(described)
+            yield from _written(described)
+            described.clear()
     yield tail
+
+
+def _written(value: "Any") -> "Iterator[str]":
+    """In one piece, unless the heap has no gap of that size."""
+    try:
+        yield compact(value)
+        return
+    except MemoryError:
+        if not (value and isinstance(value, dict)):
+            raise
+    drop_idle()
+    for index, name in enumerate(value):
+        yield ("," if index else "{") + compact(name) + ":"
+        yield from _written(value[name])
+    yield "}"
+
+
+def _describe(entry: "Tool", schema: "Any", closed_world: bool) -> "dict[str, Any]":
+    described: dict[str, Any] = {"name": entry.name, "description": entry.description}
+    if entry.title:
+        described["title"] = entry.title
+    if entry.uri:
+        described["uriTemplate" if "{" in entry.uri else "uri"] = entry.uri
+        if entry.mime_type:
+            described["mimeType"] = entry.mime_type
+    elif entry.kind == "prompts":
+        described["arguments"] = [
+            {"name": param.name, "description": param.description, "required": param.default is ...}
+            for param in entry.params
+        ]
+    else:
+        described["inputSchema"] = schema.of_object(entry.params)
+        described["annotations"] = _hints(entry, closed_world)
+        if entry.output:
+            described["outputSchema"] = schema.of_object(entry.output, nullable=True)
+    return described
 
 
 def _hints(tool: "Tool", closed_world: bool) -> "dict[str, bool]":

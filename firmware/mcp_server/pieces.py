@@ -7,68 +7,13 @@ from binascii import b2a_base64
 
 from mcp_server.port import const, dumps
 from mcp_server.rpc import compact, encode
+from ondemand import borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Iterator
 
 _PIECE = const(510)  # a multiple of 3, which Base64 encodes without padding
-_SMALL = const(1024)
-_DEEPEST = const(18)
-
-
-def is_small(value: "Any") -> bool:
-    """Whether `json.dumps` may take it whole. Raises for what MicroPython's would write as broken JSON."""
-    size = 0
-    level = [value]
-    for _ in range(_DEEPEST + 1):
-        deeper: list[Any] = []
-        for each in level:
-            kind = type(each)
-            size += 12
-            if kind is str:
-                size += len(each)
-            elif kind is float:
-                if each - each != 0:
-                    raise ValueError(f"JSON has no {each}")
-            elif kind is int or kind is bool or each is None:
-                pass
-            elif isinstance(each, dict):
-                deeper.extend(each.values())
-                if not all(type(key) in (str, int) for key in each):
-                    raise TypeError("JSON keys must be text")
-            elif kind is list or kind is tuple:
-                deeper.extend(each)
-            elif kind in (bytes, bytearray, memoryview) or hasattr(each, "__next__"):
-                size += _SMALL
-            else:
-                raise TypeError(f"JSON has no {kind.__name__}")
-        if not deeper:
-            return size < _SMALL
-        level = deeper
-    raise ValueError("the result is nested too deep")
-
-
-def as_text(value: "Any") -> "str | Iterator[str]":
-    return compact(value) if is_small(value) else of_value(value)
-
-
-def peek(source: "Any") -> "tuple[bool, Any]":
-    """Whether `source` gives text, not bytes, and what to read in its place."""
-    if hasattr(source, "read"):
-        return isinstance(source.read(0), str), source
-    if hasattr(source, "__next__"):
-        for first in source:
-            return isinstance(first, str), _rejoined(first, source)
-        return True, ""
-    if not isinstance(source, (str, bytes, bytearray, memoryview)):
-        raise TypeError("return text, bytes, a dict, a list or an open file")
-    return isinstance(source, str), source
-
-
-def _rejoined(first: "Any", rest: "Any") -> "Iterator[Any]":
-    yield first
-    yield from rest
 
 
 def of_members(members: "dict[Any, Any]") -> "Iterator[str]":
@@ -80,7 +25,10 @@ def of_members(members: "dict[Any, Any]") -> "Iterator[str]":
 
 
 def of_value(value: "Any") -> "Iterator[str]":
-    if is_small(value):
+    with borrow("mcp_server.sizing") as sizing:
+        small = sizing.is_small(value)
+    del sizing
+    if small:
         yield compact(value)
     elif isinstance(value, dict):
         yield "{"

@@ -6,7 +6,7 @@ Only the way of a well-formed `tools/call` is resident. All else is borrowed whe
 from asyncio import CancelledError
 
 from mcp_server.params import ToolError, check
-from mcp_server.port import const, dumps
+from mcp_server.port import const, dumps, sleep_ms
 from mcp_server.rpc import LEGACY, MODERN, TEXT_BLOCK, Final, ident_of, parse, result
 from ondemand import borrow
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         status: int
         issued: bytes  # a session id to hand out
         watched: bool  # whether hanging up ends the request
+        torn: bool  # whether half a message has gone out
         dropped: int  # why the request was interrupted, or 0
         question: Any  # what a handler is waiting to hear from this client
 
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 # Streams and waiting calls together. With 7 connections, a plain call such as `stop` gets through.
 MOST_WAITING = 5
 _SHORT_TEXT = const(400)
+_PATIENT_TRIES = const(100)
 _NOTHING: "dict[str, Any]" = {}
 
 
@@ -138,9 +140,17 @@ async def _wait_for(peer: "Peer", entry: "Tool", pending: "Any", params: "dict[s
     finally:
         waiting.remove(peer)
         peer.watched = False
+        params.pop("_meta", None)  # see `context.run`
     if peer.dropped:  # even if the handler caught it, and returned
         raise CancelledError
-    return _present(peer, entry, value, params)
+    if isinstance(value, MemoryError):
+        raise value
+    for _ in range(_PATIENT_TRIES):  # the work is done, and its result must not be lost to a passing shortage
+        try:
+            return _present(peer, entry, value, params)
+        except MemoryError:
+            await sleep_ms(100)
+    raise MemoryError
 
 
 def _present(peer: "Peer", entry: "Tool", value: "Any", params: "dict[str, Any]") -> "Reply":

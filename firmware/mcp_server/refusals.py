@@ -11,12 +11,13 @@ if TYPE_CHECKING:
 _QUIET_MS = const(100)
 _LINGER_MS = const(2000)
 _TIMED_OUT = const(408)
+_OVERTAKEN = const(409)
 _CANCELLED = const(499)
 _STATUSES = (
     b"400 Bad Request\r\n|401 Unauthorized\r\nWWW-Authenticate: Bearer\r\n|403 Forbidden\r\n|"
     b"404 Not Found\r\n|405 Method Not Allowed\r\nAllow: POST\r\n|408 Request Timeout\r\n|"
-    b"413 Content Too Large\r\n|431 Request Header Fields Too Large\r\n|500 Internal Server Error\r\n|"
-    b"501 Not Implemented\r\n|"
+    b"409 Conflict\r\n|413 Content Too Large\r\n|431 Request Header Fields Too Large\r\n|"
+    b"500 Internal Server Error\r\n|501 Not Implemented\r\n|"
 )
 
 
@@ -47,12 +48,14 @@ def cut_short(connection: "Connection", failure: BaseException) -> None:
     if isinstance(failure, Exception):
         connection.server.on_error(failure)
         status, words = 500, "The reply failed: see the device's log"
+    elif connection.dropped == _OVERTAKEN:
+        status, words = _OVERTAKEN, "Not run: stop was called while this call was waiting"
     else:
         status, words = connection.dropped, "The request did not arrive whole in time: send it again"
     if not connection.torn:
         with borrow("mcp_server.replies") as replies:
             if status == _CANCELLED:
                 connection.stream.write(replies.ending(connection))  # a cancelled request gets no message
-            elif status in (500, _TIMED_OUT) and not connection.streaming:
+            elif status in (500, _TIMED_OUT, _OVERTAKEN) and not connection.streaming:
                 body = refusal(connection, status, words).encode()
                 connection.stream.write(replies.head(connection, len(body)) + body)

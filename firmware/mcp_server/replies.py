@@ -55,7 +55,7 @@ async def finish(connection: "Connection", reply: "Reply | None") -> None:
             await _chunk(connection, rest, _JSON)
         else:
             rest.insert(0, head(connection, sum(map(len, rest))))
-            await connection.write(rest[0] if connection.line.startswith(b"HEAD ") else b"".join(rest))
+            await _send(connection, rest[:1] if connection.line.startswith(b"HEAD ") else rest)
     if connection.streaming:
         await connection.write(ending(connection))
         connection.streaming = False
@@ -110,11 +110,20 @@ async def _chunk(connection: "Connection", parts: "list[bytes]", fields: bytes) 
         parts.append(b"\r\n")
     if not connection.streaming:
         parts.insert(0, head(connection, None, fields))
-    data = b"".join(parts)
-    parts.clear()
+    await _send(connection, parts)
     connection.streaming = True
+
+
+async def _send(connection: "Connection", parts: "list[bytes]") -> None:
+    """In one write, unless the heap has no gap of that size. Empties the list."""
     try:
-        await connection.write(data)
+        parts[:] = [b"".join(parts)]
+    except MemoryError:
+        pass
+    try:
+        while parts:
+            await connection.write(parts.pop(0))
+            connection.torn = bool(parts)
     except OSError:
         connection.timed = connection.torn = False
         raise

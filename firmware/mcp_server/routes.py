@@ -46,7 +46,7 @@ def answer(request: "Connection") -> "Any":
                 upload = uploads.Upload(request, method, path, length, keep)
                 upload.authorization = bytes(headers.get(b"authorization", b"")) or None
                 upload.expected = b"expect" in headers and request.line.endswith(b"1.1")
-                return [upload.answer() if path == b"/mcp" else upload.hand_over(handlers[0])]
+                return [upload.body() if path == b"/mcp" else upload.hand_over(handlers[0])]
     if length is not None and length <= len(request.unread):
         request.take(length)
         request.persistent = keep

@@ -13,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Awaitable, Callable, Iterable, Sequence
 
-    from mcp_server.connection import Connection
     from mcp_server.protocol import Peer
     from mcp_server.upload import Upload
 
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
 class Server(Registry):
     page_size = 200
     on_call: "Callable[[str], object] | None" = None
-    gate: "Callable[[Connection], Awaitable[None]] | None" = (
-        None  # may hold a request back before it is parsed
-    )
+    # Newcomers wait while `gate.is_full(listener)`, and a request until `gate.admits(connection)`.
+    gate: "Any" = None
+    secrets: "Sequence[str]" = ()  # blanked in the errors that clients read
     # Made when first needed:
     secret = b""  # signs `requestState`
     routes: "tuple[tuple[bytes, Callable[[Upload], Awaitable[None]]], ...]" = ()

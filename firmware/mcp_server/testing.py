@@ -22,7 +22,7 @@ class Client:
     version = mirrored_method = mirrored_name = None
     session: "bytes | None" = None
     question: "Any" = None
-    modern = watched = False
+    modern = watched = torn = False
     status = dropped = 0
     ident = ""
     issued = b""

@@ -1,7 +1,6 @@
 """Request bodies that do not arrive in one small piece: long, chunked, or for a route of their own."""
 
 from mcp_server.port import const, readable, sleep_ms, ticks_ms
-from mcp_server.protocol import answer_body
 from mcp_server.rpc import Final, refusal
 from ondemand import borrow, drop_idle
 
@@ -57,12 +56,12 @@ class Upload:
             connection.server.on_error(failure)
         return connection.status and refusal(connection, 500, "The route failed: see the device's log")
 
-    async def answer(self) -> "Any":
-        """A call that takes waiting is handed back to be awaited, so that this module can go meanwhile."""
+    async def body(self) -> "bytearray | str":
+        """The whole of an MCP message, or the reply that refuses it."""
         listener = self.connection.listener
         try:
             with borrow("mcp_server.upload"):  # so that others who wait share this copy
-                return answer_body(self.connection, await self._whole())
+                return await self._whole()
         except Final as final:
             return final.args[0]
         finally:

@@ -12,12 +12,15 @@ if TYPE_CHECKING:
     from mcp_server.rpc import Reply
 
 LEVELS = ("debug", "info", "notice", "warning", "error", "critical", "alert", "emergency")
+_LONGEST_SESSION = const(64)
 _MOST = const(16)
 _LONGEST_URI = const(200)
 
 
 def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
     server = peer.server
+    if len(peer.session or b"") > _LONGEST_SESSION:
+        return error(peer, INVALID_PARAMS, "Mcp-Session-Id is not one that this server issued")
     uri: Any
     if method == "logging/setLevel":
         uri, level = "", params.get("level")
@@ -25,8 +28,8 @@ def answer(peer: "Peer", method: str, params: "dict[str, Any]") -> "Reply":
             return error(peer, INVALID_PARAMS, "level must be one of " + ", ".join(LEVELS))
     else:
         uri, level = params.get("uri"), ""
-        if not (isinstance(uri, str) and ":" in uri and len(uri) <= _LONGEST_URI):
-            return error(peer, INVALID_PARAMS, f"uri must be a URI of at most {_LONGEST_URI} characters")
+        if not (isinstance(uri, str) and ":" in uri and len(uri.encode()) <= _LONGEST_URI):
+            return error(peer, INVALID_PARAMS, f"uri must be a URI of at most {_LONGEST_URI} bytes")
     wishes = [wish for wish in server.wishes if wish[0] != peer.session or wish[1] != uri]
     if method != "resources/unsubscribe":
         if len(wishes) >= _MOST:

@@ -1,6 +1,7 @@
 """say_message and perform, and the server's advice to models."""
 
 from mcp_server import Param
+from mods import reporter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,5 +54,6 @@ def setup(server: "Scope", robot: "Any") -> None:
         context=True,
     )
     def perform(call: "Any", steps: "list[dict[str, Any]]") -> "Any":
+        del call.params["arguments"]  # the steps as they came take as much room again
         # Hands on the coroutine: one of our own would keep this whole mod in RAM while the scene plays.
-        return robot.stage.perform(steps, call.progress)
+        return robot.stage.perform(steps, reporter(call.peer, call.params))

@@ -99,8 +99,8 @@ class Face:
         while (self.showing and self.expiry is None) or not hasattr(self, "canvas"):
             await asyncio.sleep_ms(_TICK_MS)
         try:
-            with borrow("robot.pages") as pages:
-                await pages.announce(self, text, ms)
+            with borrow("robot.notices") as notices:
+                await notices.announce(self, text, ms)
         except MemoryError:
             await asyncio.sleep_ms(_RETRY_MS)
             self._notice = None

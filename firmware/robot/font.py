@@ -6,6 +6,7 @@ from struct import unpack
 from framebuf import GS8, MONO_HLSB, RGB565, FrameBuffer
 from micropython import const
 
+from ondemand import drop_idle
 from robot.canvas import BITMAP
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from robot.face import Face
 
 _PAPER = const(1)
+_FEWEST = const(3)
 # The font's format is described in tools/mcpchan/pack_font.py.
 _SIZE = const(12)
 _ENTRY_BYTES = const(6)
@@ -32,13 +34,25 @@ async def write(face: "Face", turn: int, drawing: "list[Any]", rows: "list[Row]"
         if not rows:
             return
         x, y, zoom, characters = rows.pop(0)
-        drawing = drawing + [BITMAP, x, y, await render(characters, zoom), _PAPER]
+        try:
+            drawing = drawing + [BITMAP, x, y, await render(characters, zoom), _PAPER]
+        except MemoryError:
+            # The heap may have two small gaps where it has no large one.
+            half = len(characters) // 2
+            if half < _FEWEST:
+                raise
+            drop_idle()
+            left, right = characters[:half], characters[half:]
+            rows[:0] = [(x, y, zoom, left), (x + _width(left) * zoom, y, zoom, right)]
+
+
+def _width(characters: "list[int]") -> int:
+    return sum([each & 15 for each in characters])
 
 
 async def render(characters: "list[int]", zoom: int) -> FrameBuffer:
     """A line as a bitmap at `zoom` 1 or 2, in which the ink is 0 and the paper 1."""
-    width = sum([each & 15 for each in characters])
-    stride = (width * zoom // 8 + 1) * 8
+    stride = (_width(characters) * zoom // 8 + 1) * 8
     buffer = bytearray(stride // 8 * _SIZE * zoom)
     # Two rows of the bitmap lie side by side in this view of it, so a second blit doubles the height.
     folded = FrameBuffer(buffer, stride * zoom, _SIZE, MONO_HLSB)

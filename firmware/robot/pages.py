@@ -1,4 +1,4 @@
-"""Turns the pages of a message or a notice. What draws them is in memory only while it draws."""
+"""Turns the pages of a message. What draws them is in memory only while it draws."""
 
 import asyncio
 from time import ticks_add, ticks_diff, ticks_ms
@@ -7,7 +7,7 @@ from micropython import const
 
 from ondemand import borrow
 from robot import PartError
-from robot.face import MESSAGE, NOTHING, NOTICE, QUESTION
+from robot.face import MESSAGE, NOTHING, QUESTION
 from robot.tasks import patiently
 
 TYPE_CHECKING = False
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from robot.face import Face
 
 _MS_PER_BYTE = const(50)  # about the pace of speech, in English and in Japanese
+_BLANK_BALLOON = const(43)  # how much of its drawing comes before the rows
 _LEAST_MS = const(600)
 _MOST_MS = const(25_000)
 _LINGER_MS = const(3000)
-_NOTICE_PAGE_MS = const(4000)
 
 
 async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
@@ -33,7 +33,7 @@ async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
     at = 0
     try:
         while at < len(data) and face.turn == turn:
-            at = await patiently(_show, face, turn, data, at)
+            at = await patiently(show, face, turn, data, at)
             due = ticks_add(started, at * 1000 // len(data) * total_ms // 1000)
             while face.turn == turn and ticks_diff(due, ticks_ms()) > 0:
                 await asyncio.sleep_ms(50)
@@ -44,21 +44,10 @@ async def say(face: "Face", message: str, chatter: bool, limit_ms: int) -> None:
             face.hold(NOTHING)
 
 
-async def announce(face: "Face", notice: str, ms: int | None) -> None:
-    """Shows all of `notice` at once if it can, and otherwise its pages round and round."""
-    data = notice.encode()
-    turn = face.hold(NOTICE)
-    face.wake()
-    if ms is not None:
-        face.expiry = ticks_add(ticks_ms(), ms)
-    at = await _show(face, turn, data, 0)
-    if at < len(data):
-        while face.turn == turn:
-            await asyncio.sleep_ms(_NOTICE_PAGE_MS)
-            at = await _show(face, turn, data, at % len(data))
-
-
-async def _show(face: "Face", turn: int, data: bytes, at: int) -> int:
+async def show(face: "Face", turn: int, data: bytes, at: int) -> int:
+    """Draws the page that starts at `at`, and returns where the next one starts."""
+    if face.turn == turn and face.canvas.layers[-1]:
+        face.show(face.canvas.layers[-1][:_BLANK_BALLOON])  # lets go of the page before
     with borrow("robot.balloon") as balloon:
         at, drawing, rows = await balloon.page_at(face, data, at)
     del balloon

@@ -66,5 +66,5 @@ async def _mend(voice: "Voice") -> None:
         await asyncio.sleep_ms(1000)
         try:
             await play(voice, [0, 2 * _GAP_MS])
-        except (PartError, MemoryError):
+        except Exception:  # PartError or MemoryError
             pass

@@ -9,6 +9,7 @@ from ondemand import borrow
 from robot import PartError
 from robot.canvas import BOX
 from robot.face import NOTHING, QUESTION
+from robot.tasks import patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from robot import Robot
+    from robot.choices import Area
 
 _BLACK = const(0)
 _CALL_MS = const(45_000)  # with the wait for a turn: well inside a client's 60 s timeout
@@ -64,14 +66,7 @@ async def _put(
     turn = face.hold(QUESTION)
     face.wake()
     try:
-        with borrow("robot.choices") as module:
-            areas, drawing, rows = await module.lay_out(
-                face.canvas.screen, question, labels, senses.has_buttons
-            )
-        del module
-        with borrow("robot.font") as module:
-            await module.write(face, turn, drawing, rows)
-        del module
+        areas = await patiently(_draw, face, turn, question, labels, senses.has_buttons)
         # Only what is pressed after the question can be read is an answer to it.
         await face.painted()
         senses.listener = listen
@@ -96,3 +91,12 @@ async def _put(
         if face.turn == turn:
             senses.listener = None
             face.hold(NOTHING)
+
+
+async def _draw(face: "Any", turn: int, *question: "Any") -> "list[Area]":
+    with borrow("robot.choices") as module:
+        areas, drawing, rows = await module.lay_out(face.canvas.screen, *question)
+    del module
+    with borrow("robot.font") as module:
+        await module.write(face, turn, drawing, rows)
+    return areas

@@ -5,18 +5,19 @@ from time import ticks_add, ticks_diff, ticks_ms
 
 from micropython import const
 
-from ondemand import borrow
+from ondemand import borrow, has_room
 from robot import PartError
 from robot.stage import Stopped
 from robot.tasks import patiently
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable
+    from collections.abc import Awaitable, Callable, Iterator
     from typing import Any
 
     Step = dict[str, Any]
 
+_JOB_BYTES = const(8000)  # for the largest job, and for a call of `stop` beside it
 _CALL_MS = const(55000)  # clients give up on a call after 60 s
 _LONGEST_STEP_MS = const(10000)  # but for its message, which is fitted into the time that is left
 
@@ -28,40 +29,40 @@ async def play(
     end = ticks_add(ticks_ms(), _CALL_MS)
     notes: list[str] = []
     failures: dict[str, str] = {}
+    running: list[str] = []
     done = 0
+    stopped = False
+
+    async def attempt(name: str, job: "Any") -> None:
+        # In a heap too full for all of a step at once, its jobs take turns.
+        while running and not has_room(_JOB_BYTES):
+            await asyncio.sleep_ms(50)
+        running.append(name)
+        try:
+            for note in await patiently(job, robot, steps[done], end) or ():
+                if note not in notes:
+                    notes.append(note)
+        except Exception as error:
+            failures[name] = str(error) or repr(error)
+        finally:
+            running.remove(name)
+
     try:
         async with robot.stage:
             for step in steps:
                 if ticks_diff(end, ticks_ms()) < _LONGEST_STEP_MS:
-                    notes.append("The rest would outlast this call: send it in another.")
                     break
-                jobs = [
-                    _attempt(name, notes, failures, job, robot, step, end)
-                    for key, name, job in _JOBS
-                    if name not in failures and any(step.get(each) is not None for each in key)
-                ]
-                await robot.stage.play(_pause(step.get("duration_ms") or 0), *jobs)
+                jobs = [attempt(name, job) for name, job in _jobs(robot, step) if name not in failures]
+                if step.get("duration_ms") or not jobs:
+                    jobs.append(_pause(step.get("duration_ms") or 0))
+                await robot.stage.play(*jobs)
                 done += 1
                 if progress:
-                    await progress(done, len(steps))
+                    await patiently(progress, done, len(steps))
     except Stopped:
-        notes.insert(0, "Ended by stop.")
-    if len(steps) > 1:
-        notes.insert(0, f"Played {done} of {len(steps)} steps.")
-    elif done and not failures:
-        notes.insert(0, "Done.")
-    if failures:
-        raise PartError(" ".join(notes + [f"The {name} failed: {why}" for name, why in failures.items()]))
-    return " ".join(notes)
-
-
-async def _attempt(name: str, notes: "list[str]", failures: "dict[str, str]", *job: "Any") -> None:
-    try:
-        for note in await patiently(*job) or ():
-            if note not in notes:
-                notes.append(note)
-    except Exception as error:
-        failures[name] = str(error) or repr(error)
+        stopped = True
+    with borrow("robot.script") as script:
+        return script.review(len(steps), done, stopped, notes, failures)
 
 
 async def _pause(duration_ms: int) -> None:
@@ -109,10 +110,13 @@ async def _move(robot: "Any", step: "Step", end: "Any") -> "list[str]":
     return notes
 
 
-# The keys of a step that call for a job, the part that does it, and the job.
-_JOBS = (
-    (("emotion", "message"), "face", _show),
-    (("color",), "lights", _light),
-    (("sound", "message"), "voice", _sound),
-    (("yaw", "pitch", "gesture"), "head", _move),
-)
+def _jobs(robot: "Any", step: "Step") -> "Iterator[tuple[str, Any]]":
+    """Each part that the step calls for, and its job."""
+    if step.get("emotion") or step.get("message"):
+        yield "face", _show
+    if step.get("color") is not None:
+        yield "lights", _light
+    if step.get("sound") or (step.get("message") and robot.voice and robot.voice.can_speak):
+        yield "voice", _sound
+    if step.get("gesture") or step.get("yaw") is not None or step.get("pitch") is not None:
+        yield "head", _move

@@ -31,7 +31,7 @@ class Stage:
     def __init__(self, robot: "Robot", max_steps: int) -> None:
         self._robot = robot
         self.max_steps = max_steps
-        self.stops = 0
+        self.stopped_ms: Any = None  # the ticks at the last stop
         self._queue: list[Any] = []  # the callers' tasks; the first has the stage
         self._playing: list[Any] = []
 
@@ -73,7 +73,7 @@ class Stage:
 
     async def perform(self, steps: "list[dict[str, Any]]", progress: "Any" = None) -> str:
         """Plays a scene in its turn. Each step is a dict, as the `perform` tool takes them."""
-        with borrow("robot.rehearsal") as scene:
+        with borrow("robot.script") as scene:
             scene.check(self._robot, steps)
         del scene
         with borrow("robot.scene") as scene:
@@ -82,7 +82,7 @@ class Stage:
     def stop(self) -> None:
         """Ends the turn and those that wait, and all motion, sound and speech."""
         robot = self._robot
-        self.stops += 1
+        self.stopped_ms = ticks_ms()
         if robot.head:
             robot.head.stop()
         self._queue.clear()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Coroutine
     from typing import Any
 
-_PATIENCE_MS = const(5000)
+_PATIENCE_MS = const(11_000)  # a sound or a move beside it may last 10 s
 _PAUSE_MS = const(100)
 
 

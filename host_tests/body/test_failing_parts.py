@@ -9,7 +9,7 @@ def faults(twin):
 
 def test_an_unplugged_screen_is_named_and_lights_up_once_plugged_in():
     settings = {"parts": {"lights": {"count": 0}}}
-    with Twin("devkit-ssd1306", settings=settings, heap_kib=220, faults={"absent": [0x3C]}) as twin:
+    with Twin("devkit-ssd1306", settings=settings, faults={"absent": [0x3C]}) as twin:
         assert "screen (ssd1306, scl 22, sda 21)" in twin.text("set_emotion", emotion="happy")
         assert list(faults(twin)) == ["face"]
         assert not twin.call("move_head", yaw=5).get("isError")

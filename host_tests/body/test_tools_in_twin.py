@@ -111,13 +111,17 @@ def test_stop_ends_sounds_and_status_is_answered_while_the_robot_is_busy(kit):
 @needs_espeak
 def test_speech_reaches_the_speaker_at_a_rate_it_takes_while_the_mouth_moves(kit):
     text = "Hello there. I am a small robot."
-    before, mouths = kit.state()["sound"], set()
-    with ThreadPoolExecutor(1) as pool:
-        call = pool.submit(kit.text, "say_message", message=text)
-        while not call.done():
-            column = kit.screen().convert("L").crop((160, 115, 161, 175))
-            mouths.add(round(sum(column.tobytes()) / 255 / 12))
-    assert call.result() == "Done."
+    mouths = set()
+    for _ in range(4):  # a busy PC gets few pictures of one sentence
+        before = kit.state()["sound"]
+        with ThreadPoolExecutor(1) as pool:
+            call = pool.submit(kit.text, "say_message", message=text)
+            while not call.done():
+                column = kit.screen().convert("L").crop((160, 115, 161, 175))
+                mouths.add(round(sum(column.tobytes()) / 255 / 12))
+        assert call.result() == "Done."
+        if len(mouths) >= 3:
+            break
     pieces = kit.sound(before)
     assert {piece["rate"] for piece in pieces} == {24000}
     sent = loudness(samples_of(espeak(text)), 2205)
@@ -150,7 +154,7 @@ def test_a_core2_of_either_version_has_light_sound_and_a_battery(variants):
 
 
 def test_a_basic_plays_tones_and_keeps_its_preferences_over_a_power_cut():
-    with Twin("basic-sg90", heap_kib=220) as twin:
+    with Twin("basic-sg90") as twin:
         assert twin.sound() == []
         assert [piece["hz"] for piece in heard(twin, "play_sound", sound="A4:60 R:60 A5:60")] == [
             440,

@@ -192,7 +192,7 @@ def test_a_page_of_another_origin_cannot_call_a_tool(browser, twin):
 
 @pytest.mark.parametrize("board", ["basic-sg90", "core2-sg90"])
 def test_a_board_with_buttons_offers_them(browser, board):
-    with Twin(board=board, heap_kib=384) as twin, browser.new_page() as page:
+    with Twin(board=board) as twin, browser.new_page() as page:
         page.goto(twin.view_url)
         twin.call("move_head", yaw=0)  # the senses start before the head
         [press] = events_after(twin, page.get_by_role("button", name="B", exact=True).click)

@@ -32,9 +32,16 @@ def fold(sources: dict[str, str]) -> dict[str, str]:
             if package == "drivers":
                 entries = (f"sys.modules[{name!r}] = sys.modules[__name__]" for name in members)
                 sources[package] += "\n".join(["\nimport sys", *entries])
+            sources[package] += _naming_modules(sources[package])
             joined = re.compile(rf"(?<=from {package})\.(?:{leaves.replace(' ', '|')})(?= import )")
             sources = {name: joined.sub("", source) for name, source in sources.items()}
     return sources
+
+
+def _naming_modules(source: str) -> str:
+    """Code that never runs. It makes names of the modules' names, which as strings take 64 bytes each."""
+    modules = sorted(set(re.findall(r"""(?:borrow\(|modules\[)["']([\w.]+)["']""", source)))
+    return f"\ndef _(): import {', '.join(modules)}\ndel _\n" if modules else ""
 
 
 def _join(parts: dict[str, str], reserved: set[str]) -> str:

@@ -1,6 +1,8 @@
-"""Checks all steps of a scene before the first one plays."""
+"""Before and after a scene: checks all of its steps, and says how it went."""
 
 from micropython import const
+
+from robot import PartError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,3 +27,17 @@ def check(robot: "Any", steps: "list[Step]") -> None:
                 raise ValueError(f"the scene would last over {_LONGEST_MS} ms: split it")
         except ValueError as error:
             raise ValueError(f"nothing was played: step {number}: {error}")
+
+
+def review(count: int, done: int, stopped: bool, notes: "list[str]", failures: "dict[str, str]") -> str:
+    if stopped:
+        notes.insert(0, "Ended by stop.")
+    elif done < count:
+        notes.append("The rest would outlast this call: send it in another.")
+    if count > 1:
+        notes.insert(0, f"Played {done} of {count} steps.")
+    elif done and not failures:
+        notes.insert(0, "Done.")
+    if failures:
+        raise PartError(" ".join(notes + [f"The {name} failed: {why}" for name, why in failures.items()]))
+    return " ".join(notes)
