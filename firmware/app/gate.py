@@ -20,7 +20,9 @@ _HEAVY_BYTES = const(20_000)
 _HEAVY = const(b"/list screenshot perform say_message ask_user")
 _LONG_BYTES = const(6000)  # more, for a scene of many steps
 _LONG_BODY_BYTES = const(600)
+_MARGIN_BYTES = const(3000)  # of the needs above, which a request that has waited long goes without
 _OVERTAKEN = const(409)
+_PATIENT_MS = const(10_000)
 _LONGEST_WAIT_MS = const(20_000)
 _CROWDED_WAIT_MS = const(2000)
 
@@ -55,13 +57,14 @@ class Gate:
             running = -len(held) - len(request.server.subscriptions)
             for other in listener.connections:
                 running += bool(other.line)
-            if running > 0:
+            impatient = running <= 0 or waited_ms > _PATIENT_MS
+            if impatient and listener.evict():
+                return False
+            if running > 0 and not (impatient and has_room(need - _MARGIN_BYTES)):
                 # A newcomer who finds no connection free may be bringing a stop.
                 makes_way = listener.crowded and request is held[-1] and waited_ms > _CROWDED_WAIT_MS
                 if makes_way or waited_ms > _LONGEST_WAIT_MS:
                     raise MemoryError
-                return False
-            if listener.evict():
                 return False
         held.remove(request)
         request.since_ms = ticks_ms()  # this wait was not the client's fault
