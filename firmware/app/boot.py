@@ -4,8 +4,10 @@ import asyncio
 import json
 import os
 import sys
+import time
 
 import machine
+from micropython import const
 
 from ondemand import borrow
 
@@ -13,12 +15,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from app.system import System
 
+_AWAIT_DEPLOY_S = const(20)  # within the 30 s of main.py's watchdog
+
 
 def boot(system: "System") -> "asyncio.Task[None]":
     """Returns the server's task."""
     machine.freq(240_000_000)
     with borrow("app.store") as store:
-        settings = store.load()
+        try:
+            settings = store.load()
+        except (ValueError, RuntimeError) as error:
+            print("mcpchan:", error)
+            if system.mark != "tried":
+                # Only a deploy can help, and each restart takes an ESP32-S3's USB port away from it.
+                time.sleep(_AWAIT_DEPLOY_S)
+            raise
         system.secrets = store.take_secrets(store.load())
     system.name, system.port = settings["name"], settings.get("port", 8080)
     # The radio takes its memory from the pool that the Python heap grows into, so it goes first.

@@ -65,7 +65,7 @@ def test_the_robot_runs_on_its_last_good_settings_and_a_deploy_puts_them_back(tm
 def test_a_robot_that_was_open_stays_off_the_network_and_a_deploy_gives_it_a_token(tmp_path):
     with Twin(BOARD, settings=OWN, serial=True) as twin:
         change_files(twin, json=lambda data: data.replace(b"null", b'"a-token-without-its-quote'))
-        wait_until(lambda: twin.output().count("settings.json is damaged") > 1)
+        wait_until(lambda: "settings.json is damaged" in twin.output())
         assert not twin.healthy()
         assert "desk is ready" in Owner(tmp_path).does("deploy", "--port", twin.serial_url, "--yes")
         assert status_without_a_token(twin) == 401
