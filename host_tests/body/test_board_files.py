@@ -1,6 +1,7 @@
 """Board files and overrides, as the PC checks them."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -68,7 +69,7 @@ def test_a_copy_remembers_the_hardware_that_it_describes(tmp_path):
 def test_a_file_from_notepad_reads_the_same(tmp_path):
     path = tmp_path / "basic-sg90.TOML"
     path.write_bytes(b"\xef\xbb\xbf" + (BOARDS / "basic-sg90.toml").read_bytes().replace(b"\n", b"\r\n"))
-    assert boards.load(path) == boards.load("Basic-SG90")
+    assert replace(boards.load(path), source="basic-sg90") == boards.load("Basic-SG90")
 
 
 def test_files_that_cannot_be_read_say_why(tmp_path):

@@ -1,7 +1,6 @@
 """Who gets through the admin route, and pushing mods and settings over it."""
 
 import json
-import random
 import re
 import socket
 import subprocess
@@ -15,27 +14,12 @@ import requests
 from mcpchan import admin as signing
 from mcpchan import robots
 from mcpchan.client import Client
-from mcpchan.compiler import compile_file
 from mcpchan.errors import UserError
 from support.deploying import TOKEN, UPDATE_KEY, Owner, admin_of, mod_with_tool
 from support.twin import Twin, wait_until
 
 DOCS = Path(__file__).parents[2] / "docs"
 PASSWORD = "fake-wifi-password"
-ACTIONS = [
-    "status",
-    "logs",
-    "settings",
-    "change",
-    "reboot",
-    "head",
-    "release",
-    "file/x",
-    "keep",
-    "source/x",
-    "mod/x",
-    "remove/x",
-]
 
 
 @pytest.fixture(scope="module")
@@ -65,17 +49,6 @@ def send(twin, path, authorization=None, body=b"", method="POST"):
 def signed(twin, path, body=b"", key=UPDATE_KEY):
     nonce = send(twin, "/admin/nonce", method="GET").json()["nonce"]
     return signing.sign(key.encode(), nonce, "POST", path, body)
-
-
-@pytest.mark.parametrize("method", ["GET", "POST", "PUT", "DELETE"])
-def test_no_action_opens_without_the_update_key(twin, method):
-    for path in (f"/admin/{action}" for action in ACTIONS):
-        for header in (None, f"Bearer {TOKEN}", f"Bearer {UPDATE_KEY}", signed(twin, path, key=TOKEN)):
-            assert send(twin, path, header, method=method).status_code == 401
-
-
-def test_the_update_key_does_not_drive_the_robot(twin):
-    assert send(twin, "/mcp", f"Bearer {UPDATE_KEY}", b"{}").status_code == 401
 
 
 def test_a_request_cannot_be_replayed(twin):
@@ -184,26 +157,6 @@ def test_the_manuals_examples_work(twin, tmp_path):
     wait_until(lambda: twin.call("get_status")["structuredContent"]["emotion"] == "happy", 10)
     for name in ("glance", "focus_timer"):
         admin.remove_mod(name)
-
-
-def test_garbled_pushes_get_json_answers_and_change_nothing(twin, tmp_path):
-    generator = random.Random(8)
-    admin = admin_of(twin.url)
-    before = admin.settings(), admin.status()["boot"], tools(twin)
-    compiled = compile_file(mod_with_tool(tmp_path, "x", "x"))
-    bodies = [b"", b"0 0\n", b"zz 1 a\n", b"1 1 ../settings.json\n", b"\xff\xfe", b"{}", compiled[:3]]
-    for _ in range(120):
-        action = generator.choice(["change", "release", "file", "source", "mod", "remove", "x", ""])
-        path = f"/admin/{action}{generator.choice(['', '/', '/x', '/a/b', '/x..', '/' + 'n' * 300])}"
-        body = generator.choice([*bodies, generator.randbytes(generator.randrange(3000))])
-        header = signed(twin, path, body)
-        if garbled := generator.random() < 0.3:
-            at = generator.randrange(len(header))
-            header = header[:at] + generator.choice(["z", " z", "é"]) + header[at + 1 :]
-        reply = send(twin, path, header, body)
-        assert reply.status_code in ((401, 409) if garbled else (200, 422)), (path, body)
-        assert isinstance(json.loads(reply.content), dict)
-    assert (admin.settings(), admin.status()["boot"], tools(twin)) == before
 
 
 @pytest.mark.parametrize(

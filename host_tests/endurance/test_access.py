@@ -186,8 +186,7 @@ def test_what_a_crashing_mod_quotes_is_blanked_in_every_report(twin, tmp_path, m
     admin.push_mod(mod)
     said = []
     for form in ("text", "bytes", "table"):
-        twin.call("fail", form=form)
-        said.append(admin.logs()["lines"])
+        said += [twin.text("fail", form=form), admin.logs()["lines"]]
         assert said[-1].count("(hidden)") >= 4
     boot = admin.status()["boot"]
     twin.call("crash")
