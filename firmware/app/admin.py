@@ -65,7 +65,7 @@ async def _answer(system: "System", http: "Any") -> "tuple[int, Any]":
         with borrow("app.service") as service:
             return 200, await service.act(system, action, pad_key)
     except MemoryError:
-        return 503, "the robot is short of memory: try again when it is idle, or deploy over USB"
+        return 503, "the robot is short of memory: try again when it is idle, or remove a mod first"
     except Exception as error:
         with borrow("app.log") as log:
             full = isinstance(error, OSError) and error.errno == 28

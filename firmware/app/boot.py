@@ -56,8 +56,8 @@ def boot(system: "System") -> "asyncio.Task[None]":
         robot = system.robot = assemble.assemble(board, settings, system)
         spawn(assemble.start(robot, board, settings, not system.crashes))
     del assemble
-    with borrow("app.mod_loader") as mod_loader:
-        mod_loader.load_all(system, board, settings["mods"])
+    with borrow("app.mod_starter") as mod_starter:
+        mod_starter.load_all(system, board, settings["mods"])
     serving = server.serve(
         host="0.0.0.0",
         port=system.port,

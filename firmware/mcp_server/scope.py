@@ -30,7 +30,8 @@ class Scope(Registry):
         if kind:
             self.close()
             for entry in old.entries if old else ():
-                self.server.add_tool(entry)
+                # Not `add_tool`: checking it again takes memory, and the lack of that may be why we are here.
+                getattr(self.server, entry.kind)[entry.uri or entry.name] = entry
         elif old:
             old.close()
 
