@@ -72,7 +72,7 @@ def is_whole_to_h11(data):
     parser = h11.Connection(h11.SERVER)
     parser.receive_data(data)
     with contextlib.suppress(h11.RemoteProtocolError):
-        while (event := parser.next_event()) is not h11.NEED_DATA:
+        while data and (event := parser.next_event()) is not h11.NEED_DATA:
             if isinstance(event, h11.EndOfMessage):
                 return True
     return False
