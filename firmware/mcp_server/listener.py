@@ -107,13 +107,13 @@ class Listener:
     async def _sweep(self) -> None:
         """One task watches every deadline: a `wait_for` in each request would cost more than the request."""
         sweeps = 0
-        waiting = self.server.waiting
+        waiting, gate = self.server.waiting, self.server.gate
         hurried = False
         while True:
             await sleep_ms(_SWEEP_MS)
             # Once a client has run out of time while others queue, the rest get less: or a row of slow
             # ones would cost those behind them 5 s each.
-            hurried = hurried and bool(self.crowded or self.large_body)
+            hurried = hurried and bool(self.crowded or self.large_body or (gate and gate.held))
             patience_ms = _IDLE_WHEN_CROWDED_MS if hurried else _PATIENCE_MS
             try:
                 for connection in self.connections:

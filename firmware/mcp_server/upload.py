@@ -73,6 +73,7 @@ class Upload:
         body = bytearray()
         size = 0
         while self.left or self.chunked:
+            piece = await self._piece() if self.chunked else b""  # its chunk adds to the length
             if self.length > listener.max_body:
                 self._refuse(413, f"The body is over {listener.max_body} bytes: send less at a time")
             if self.length > _LARGE and listener.large_body is not self:
@@ -82,8 +83,8 @@ class Upload:
                 begun, body = body, bytearray(listener.max_body if self.chunked else self.length)
                 body[:size] = begun
                 del begun
-            body = body or bytearray(self.length)  # a chunked one starts empty, and grows
-            piece = await self._piece()
+            body = body or bytearray(self.length)  # a chunked one grows from there
+            piece = piece or await self._piece()
             body[size : size + len(piece)] = piece
             size += len(piece)
             if self.left and not self.chunked:
