@@ -31,7 +31,7 @@ def describe(system: "System", message: "str | BaseException") -> str:
         stream = io.StringIO()
         try:
             sys.print_exception(message, stream)
-            message = stream.getvalue()
+            return describe(system, stream.getvalue())
         except MemoryError:  # as for the traceback of a runaway recursion
             stream.close()
             message = repr(message)
