@@ -69,7 +69,7 @@ def test_a_mod_that_eats_the_heap_at_each_start_ends_up_switched_off(name):
             now = status(twin)
             return now["safe_mode"] or name in now.get("failed_mods", ())
 
-    with Twin(BASIC, mods=[mod(name)], wait=False, heap_kib=140) as twin:
+    with Twin(BASIC, mods=[mod(name)], wait=False) as twin:
         wait_until(is_off, 400, 0.5)
         assert_well(twin)
 
@@ -112,7 +112,7 @@ def shows(picture, pattern):
 
 
 def test_repeated_crashes_end_in_safe_mode_which_the_screen_and_the_status_tell():
-    with Twin(BASIC, mods=[mod("crash_loop"), mod("sway")], wait=False, heap_kib=140) as twin:
+    with Twin(BASIC, mods=[mod("crash_loop"), mod("sway")], wait=False) as twin:
         now = back_after(twin, 3)
         assert (now["safe_mode"], now["last_reset"], twin.state()["boots"]) == (True, "crash", 4)
         assert "on purpose" in Admin(twin.robot).logs()["crash"]

@@ -34,10 +34,10 @@ def test_a_head_may_be_8_kib():
 
 @pytest.mark.parametrize("letter", ["x", "語", "\\u8a9e"], ids=["ascii", "kanji", "escapes"])
 def test_a_body_may_be_4_kib_of_text_whole_or_in_chunks(letter):
-    text = letter.encode() * (3950 // len(letter.encode()))
+    texts = b",".join([b'"%s"' % (letter.encode() * (300 // len(letter.encode())))] * 13)
     with connecting() as connect:
         for size, status in ((4096, 200), (4097, 413)):
-            wire, body = connect(), call_body("hello_world", b'{"_note":"%s"}' % text).ljust(size)
+            wire, body = connect(), call_body("hello_world", b'{"_notes":[%s]}' % texts).ljust(size)
             assert connect().http(body).status == status
             assert wire.raw(chunked(wire, [body[:2000], body[2000:]])).status == status
 

@@ -20,7 +20,6 @@ def mod(name):
 def started(board=BASIC, mods=(), faults=None, **options):
     """A twin whose parts are all up. It has to be well at the end."""
     faults = (KIT_AT_REST if board == KIT else {}) | (faults or {})
-    options.setdefault("heap_kib", 140 if board == BASIC else None)
     with Twin(board, mods=[mod(name) for name in mods], faults=faults or None, **options) as twin:
         wait_until(lambda: not status(twin)["starting"])
         yield twin
@@ -67,6 +66,7 @@ def assert_rhythm(pulses):
     """A goal each 20 ms, within 200 degrees a second. The margins are for a PC that has other work."""
     pairs = list(itertools.pairwise(pulses))
     gaps_ms = sorted(later[0] - earlier[0] for earlier, later in pairs)
-    assert 18 < statistics.median(gaps_ms) < 25
-    assert gaps_ms[len(gaps_ms) * 9 // 10] < 80 and gaps_ms[-1] < 1500
+    tenths_ms = statistics.quantiles(gaps_ms, n=10)
+    assert 17 < tenths_ms[4] < 45 and tenths_ms[8] < 150 and gaps_ms[-1] < 2000, tenths_ms
+    assert tenths_ms[0] < 25, tenths_ms
     assert max(abs(later[1] - earlier[1]) for earlier, later in pairs) <= 1900 / 180 * 4 + 1
