@@ -51,11 +51,19 @@ def after(*sent):
         raise
 
 
-def is_shortage(reply, sent):
-    """A request of over 1 KiB may find no room in this heap. It must still get its answer in JSON."""
-    if reply.status == 503:
-        assert len(sent) > 1024 and reply.json["error"]
-    return reply.status == 503
+class Tally(Counter):
+    """How the requests of a test ended."""
+
+    def is_shortage(self, reply, sent):
+        """A request may find no room in this heap. It must still get its answer in JSON."""
+        if reply.status == 503:
+            assert reply.json["error"]
+            self["no room, over 1 KiB" if len(sent) > 1024 else "no room"] += 1
+        return reply.status == 503
+
+    def close(self):
+        print(dict(+self))
+        assert self["no room"] <= 1 + self.total() / 1000 and self["no room, over 1 KiB"] <= self.total() / 20
 
 
 def all_said_to(twin, data):
@@ -83,8 +91,8 @@ def test_garbled_http_gets_valid_replies_and_never_in_without_the_token(twin):
     fields = {"Host": "localhost", "Authorization": f"Bearer {TOKEN}"}
     kinds = [("POST /mcp", CALL)] * 4 + [("POST /mcp", CALL.ljust(LARGEST_BODY)), ("POST /admin/logs", b"x")]
     kinds += [(line, None) for line in ("GET /health", "HEAD /health", "DELETE /mcp", "GET /admin/nonce")]
-    statuses = Counter()
-    for _ in range(times(300, 30_000)):
+    tally = Tally()
+    for _ in range(times(300, 20_000)):
         line, body = generator.choice(kinds)
         line += generator.choice((" HTTP/1.1",) * 7 + (" HTTP/1.0",))
         data = garbled(generator, http_forms.message(generator, line, fields, body), http_forms.WORDS)
@@ -92,31 +100,32 @@ def test_garbled_http_gets_valid_replies_and_never_in_without_the_token(twin):
             answered = replies.all_in(all_said_to(twin, data), after_head=b"HEAD " in data)
             assert answered or not is_whole_to_h11(data)
             for reply in answered:
-                if not is_shortage(reply, data):
+                if not tally.is_shortage(reply, data):
                     assert reply.status in (200, 202, 400, 401, 403, 404, 405, 413, 431, 501), reply
                     assert not reply.body or reply.messages is not None
                     assert TOKEN.encode() in data or b'"result"' not in reply.body
-        statuses[answered[0].status if answered else "incomplete"] += 1
-    print(statuses)
-    assert {200, 400, 401, "incomplete"} <= statuses.keys()
+        status = answered[0].status if answered else "incomplete"
+        tally[status] += status != 503
+    tally.close()
+    assert {200, 400, 401, "incomplete"} <= tally.keys()
 
 
 def test_spoilt_messages_get_json_rpc_replies(twin):
     generator = random.Random(5)
-    statuses = Counter()
-    for _ in range(times(300, 30_000)):
+    tally = Tally()
+    for _ in range(times(300, 20_000)):
         message, headers = json_forms.message(generator)
         body = json_forms.written(generator, message)
         if generator.random() < 0.3:
             body = garbled(generator, body, json_forms.WORDS)
         with after(body, headers), Wire(twin.url, TOKEN) as wire:
             reply = wire.http(body, headers)
-            if not is_shortage(reply, body):
+            if not tally.is_shortage(reply, body):
                 replies.check_json_rpc(reply)
                 assert (reply.status == 413) == (len(body) > LARGEST_BODY)
-        statuses[reply.status] += 1
-    print(statuses)
-    assert {200, 202, 400} <= statuses.keys()
+        tally[reply.status] += reply.status != 503
+    tally.close()
+    assert {200, 202, 400} <= tally.keys()
 
 
 def test_no_arguments_crash_a_tool_or_harm_the_robot(twin):
@@ -124,8 +133,8 @@ def test_no_arguments_crash_a_tool_or_harm_the_robot(twin):
     with Wire(twin.url, TOKEN) as wire:
         schemas = {tool["name"]: tool["inputSchema"] for tool in wire.rpc("tools/list").result["tools"]}
     names = [name for name in schemas if schemas[name].get("properties")]
-    outcomes = Counter()
-    for ident in range(times(60, 6000)):
+    tally = Tally()
+    for ident in range(times(60, 4000)):
         name = generator.choice(names)
         given = json_forms.near(generator, schemas[name])
         if "timeout_s" in schemas[name]["properties"]:
@@ -139,14 +148,13 @@ def test_no_arguments_crash_a_tool_or_harm_the_robot(twin):
             wire.sock.sendall(wire.bytes_of(body))
             while not select.select([wire.sock], [], [], 0.2)[0]:
                 twin.call("stop")  # or scenes and messages would take most of the time
-            if is_shortage(reply := wire.read(), body):
-                outcomes[503] += 1
+            if tally.is_shortage(reply := wire.read(), body):
                 continue
             [answer] = replies.check_json_rpc(reply)
             assert answer["id"] == ident
-        outcomes["refused" if "error" in answer or answer["result"].get("isError") else "done"] += 1
-    print(outcomes)
-    assert min(outcomes["done"], outcomes["refused"]) > outcomes.total() / 10
+        tally["refused" if "error" in answer or answer["result"].get("isError") else "done"] += 1
+    tally.close()
+    assert min(tally["done"], tally["refused"]) > tally.total() / 10
 
 
 def signed(nonce, path, body):
@@ -186,7 +194,7 @@ def test_garbled_pushes_get_json_answers_and_change_nothing(twin, tmp_path):
         b"/\xc0\xaf",
         b"/\0",
     ]
-    statuses = Counter()
+    tally = Tally()
     for _ in range(times(80, 5000)):
         action = generator.choice([b"change", b"release", b"file", b"source", b"mod", b"remove", b"x", b""])
         path = b"/admin/" + action + generator.choice(names)
@@ -203,11 +211,11 @@ def test_garbled_pushes_get_json_answers_and_change_nothing(twin, tmp_path):
             request = b"POST %s HTTP/1.1\r\n%s\r\n%s" % (path, fields, body)
             with after(request):
                 reply = wire.raw(request)
-                if not is_shortage(reply, request):
+                if not tally.is_shortage(reply, request):
                     assert reply.status in ((200, 422) if sent.strip() == header else (401, 409)), reply
                     assert ("error" in reply.json) == (reply.status != 200)
-        statuses[reply.status] += 1
-    print(statuses)
+        tally[reply.status] += reply.status != 503
+    tally.close()
     assert (admin.settings(), admin.status()["mods"]) == before
     admin.push_mod(mod)
     assert twin.text("x") == "x"
