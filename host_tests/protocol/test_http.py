@@ -174,6 +174,7 @@ def test_broken_framing_is_refused_and_ends_the_connection(connect):
         (post + b"Transfer-Encoding: gzip\r\n\r\n", 501),
         (in_chunks + b"0x2\r\n{}\r\n0\r\n\r\n", 400),
         (in_chunks + b"1\r\n{}\r\n0\r\n\r\n", 400),
+        (in_chunks + b"2;" + b"x" * 600 + b"\r\n{}\r\n0\r\n\r\n", 400),
     ):
         with connect() as wire:
             reply = wire.raw(request)
