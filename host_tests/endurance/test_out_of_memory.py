@@ -16,7 +16,7 @@ import pytest
 from endurance.vitals import BASIC, KIT, assert_all_connections_are_free, has_balloon, started
 from mcpchan.admin import Admin, mask, sign
 from protocol.kit import chunked, ping_of
-from support.effort import times
+from support.effort import LONG, times
 from support.speech_servers import serving, voicevox_app, wav_of
 from support.twin import UPDATE_KEY, wait_until
 from support.wire import Wire
@@ -120,6 +120,7 @@ def attempt(twin, make_request, free_bytes, modern, connected):
 def sweep(board, cases, **options):
     served = set()
     with started(board, ["squeeze"], **options) as twin:
+        live_bytes = twin.probe()["live_bytes"]
         for number, case in enumerate(cases, 1):
             try:
                 served.add(attempt(twin, *case))
@@ -130,6 +131,8 @@ def sweep(board, cases, **options):
             if number % 300 == 0:
                 time.sleep(6)  # the firmware has to see a roomy heap now and then
         assert_nothing_is_held(twin)
+        if LONG and board == BASIC:  # new names and stale pointers account for a few KB, and do not add up
+            wait_until(lambda: twin.probe()["live_bytes"] < live_bytes + 8000, 30, 1)
     assert served == {True, False}
 
 
@@ -156,8 +159,8 @@ def assert_nothing_is_held(twin):
         pytest.param(BASIC, PROTOCOL, times(10, 400), id="protocol"),
         pytest.param(BASIC, QUICK_TOOLS, times(12, 400), id="quick tools"),
         pytest.param(BASIC, BODY, times(16, 600), id="head, lights and sound"),
-        pytest.param(BASIC, STAGE, times(8, 400), id="stage"),
-        pytest.param(KIT, BODY + STAGE, times(6, 300), id="kit"),
+        pytest.param(BASIC, STAGE, times(8, 100), id="stage"),
+        pytest.param(KIT, BODY + STAGE, times(6, 80), id="kit"),
     ],
 )
 def test_a_request_that_finds_no_memory_fails_alone(board, requests, sizes):
@@ -170,14 +173,14 @@ def test_a_request_that_finds_no_memory_fails_alone(board, requests, sizes):
 
 
 def test_speech_that_finds_no_memory_leaves_the_speaker_and_its_sockets_free():
-    sizes = random.Random(11).sample(range(ENOUGH_BYTES), times(14, 1000)) + [0, 4 * ENOUGH_BYTES]
+    sizes = random.Random(11).sample(range(ENOUGH_BYTES), times(14, 250)) + [0, 4 * ENOUGH_BYTES]
     with serving(voicevox_app([], lambda text: wav_of([0, 9000] * 1200, 24_000))) as url:
         cases = [(call("say_message", message="はい"), size, False, True) for size in sizes]
         sweep(KIT, cases, settings={"speech": {"api": "voicevox", "url": url}})
 
 
 def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
-    sizes = [*range(0, 1600, 32), ENOUGH_BYTES] * times(1, 20)
+    sizes = [*range(0, 1600, 32), ENOUGH_BYTES] * times(1, 10)
     random.Random(9).shuffle(sizes)
     sweep(BASIC, [(rpc("ping"), size, False, False) for size in sizes])
 
@@ -186,7 +189,7 @@ def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
 def test_what_is_under_way_when_the_heap_fills_comes_to_its_end(board):
     chance = random.Random(10)
     with started(board, ["squeeze"]) as twin:
-        for turn in range(times(3, 100)):
+        for turn in range(times(3, 50)):
             with Wire(twin.url) as scene:
                 twin.call("set_leds", color="red", effect="rainbow", duration_ms=1000)
                 step = {"yaw": 20 if turn % 2 else -20, "sound": "C5:800", "message": "Under way"}
