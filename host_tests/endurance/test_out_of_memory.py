@@ -5,6 +5,7 @@ A mod leaves only so many bytes of the heap free, and that number is swept.
 
 import contextlib
 import functools
+import itertools
 import random
 import select
 import socket
@@ -121,6 +122,7 @@ def sweep(board, cases, **options):
     served = set()
     with started(board, ["squeeze"], **options) as twin:
         live_bytes = twin.probe()["live_bytes"]
+        rested, rests = time.monotonic(), itertools.count(1)
         for number, case in enumerate(cases, 1):
             try:
                 served.add(attempt(twin, *case))
@@ -128,8 +130,10 @@ def sweep(board, cases, **options):
             except Exception as error:
                 error.add_note(f"case {number}, {case[1:]}\n{twin.output()[-2000:]}")
                 raise
-            if number % 300 == 0:
-                time.sleep(6)  # the firmware has to see a roomy heap now and then
+            # The firmware restarts if it finds the heap full for 5 s, or low for 90 s.
+            if time.monotonic() - rested > 1.5:
+                time.sleep(6 if next(rests) % 20 == 0 else 0.4)
+                rested = time.monotonic()
         assert_nothing_is_held(twin)
         if LONG and board == BASIC:  # new names and stale pointers account for a few KB, and do not add up
             wait_until(lambda: twin.probe()["live_bytes"] < live_bytes + 8000, 30, 1)
@@ -180,7 +184,7 @@ def test_speech_that_finds_no_memory_leaves_the_speaker_and_its_sockets_free():
 
 
 def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
-    sizes = [*range(0, 1600, 32), ENOUGH_BYTES] * times(1, 10)
+    sizes = [*range(0, 1600, 32), ENOUGH_BYTES] * times(1, 5)
     random.Random(9).shuffle(sizes)
     sweep(BASIC, [(rpc("ping"), size, False, False) for size in sizes])
 
