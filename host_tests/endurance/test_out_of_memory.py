@@ -118,9 +118,14 @@ def attempt(twin, make_request, free_bytes, modern, connected):
         return is_served(wire, request)
 
 
+def squeezable(board, **options):
+    """The Basic gets 8 KiB more, for the mod and for what a full heap leaves split. The mod takes it all."""
+    return started(board, ["squeeze"], heap_kib=128 if board == BASIC else None, **options)
+
+
 def sweep(board, cases, **options):
     served = set()
-    with started(board, ["squeeze"], **options) as twin:
+    with squeezable(board, **options) as twin:
         live_bytes = twin.probe()["live_bytes"]
         rested, rests = time.monotonic(), itertools.count(1)
         for number, case in enumerate(cases, 1):
@@ -192,7 +197,7 @@ def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
 @pytest.mark.parametrize("board", [BASIC, KIT])
 def test_what_is_under_way_when_the_heap_fills_comes_to_its_end(board):
     chance = random.Random(10)
-    with started(board, ["squeeze"]) as twin:
+    with squeezable(board) as twin:
         for turn in range(times(3, 50)):
             with Wire(twin.url) as scene:
                 twin.call("set_leds", color="red", effect="rainbow", duration_ms=1000)
