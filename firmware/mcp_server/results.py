@@ -53,6 +53,7 @@ def failed(peer: "Peer", entry: "Tool", failure: Exception) -> "Reply":
     words = str(failure)
     if not isinstance(failure, ToolError):
         peer.server.on_error(failure)
+    if not (isinstance(failure, ToolError) or hasattr(failure, "worded")):
         words = f"{entry.name} failed: {type(failure).__name__}: {words}"
     for secret in peer.server.secrets:
         words = words.replace(secret, "(hidden)")

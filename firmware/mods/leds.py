@@ -1,6 +1,6 @@
 """set_leds"""
 
-from mcp_server import Param
+from mcp_server import Param, ToolError
 from robot.lights import EFFECTS
 
 TYPE_CHECKING = False
@@ -23,5 +23,8 @@ def setup(server: "Scope", robot: "Robot") -> None:
     )
     async def set_leds(color: str, effect: str, brightness: int, duration_ms: "int | None") -> str:
         lights = await robot.need("lights")
-        lights.set(color, effect, brightness, duration_ms)
+        try:
+            lights.set(color, effect, brightness, duration_ms)
+        except ValueError as error:
+            raise ToolError(str(error))
         return f"LEDs: #{lights.color:06x}, {lights.effect}" if lights.color else "LEDs: off"

@@ -1,6 +1,6 @@
 """play_sound"""
 
-from mcp_server import Param
+from mcp_server import Param, ToolError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ def setup(server: "Scope", robot: "Robot") -> None:
     )
     async def play_sound(sound: str) -> str:
         voice = await robot.need("voice")
-        if not await voice.play(sound):
-            return "The sound was stopped"
+        try:
+            if not await voice.play(sound):
+                return "The sound was stopped"
+        except ValueError as error:
+            raise ToolError(str(error))
         return "Played" if voice.volume else "Nothing was heard: the volume is 0 (see set_preferences)"

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 class PartError(Exception):
     """A part cannot do what was asked. The message names the part and what to check."""
 
+    worded = True  # the server passes the message on as it is
+
 
 class Robot:
     """A part is None where the board lacks the hardware."""

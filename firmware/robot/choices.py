@@ -3,6 +3,7 @@
 from micropython import const
 
 from ondemand import borrow
+from robot import PartError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ async def lay_out(
         bottom = areas[0][1]
         page, question_zoom, more = await balloon.fit(text, question, screen, bottom)
         if more or not page:
-            raise ValueError(
+            raise PartError(
                 "the question is blank, or too long to fit this screen with its choices: shorten it"
             )
         drawing, rows = balloon.around(text, question, page, len(page), question_zoom, screen, bottom)
@@ -62,4 +63,4 @@ def _arrange(
                     (n % columns * width, top + n // columns * height, width, height) for n in range(count)
                 ]
                 return shown, areas, zoom
-    raise ValueError("a choice is too long for this screen: shorten it")
+    raise PartError("a choice is too long for this screen: shorten it")

@@ -39,7 +39,7 @@ async def confirm(robot: "Robot", tool: str, question: str, timeout_s: float) ->
 async def ask(robot: "Robot", question: str, choices: "Sequence[str]", timeout_s: float) -> str | None:
     labels = [b" ".join(choice.encode().split()) for choice in choices]
     if not 1 <= len(labels) <= 3 or b"" in labels or len(set(labels)) < len(labels):
-        raise ValueError("choices must be one to three different labels, none of them blank")
+        raise PartError("choices must be one to three different labels, none of them blank")
     latest = ticks_add(ticks_ms(), _CALL_MS)
     await robot.need("face")
     await robot.need("senses")

@@ -26,7 +26,7 @@ def check(robot: "Any", steps: "list[Step]") -> None:
             if total_ms > _LONGEST_MS:
                 raise ValueError(f"the scene would last over {_LONGEST_MS} ms: split it")
         except ValueError as error:
-            raise ValueError(f"nothing was played: step {number}: {error}")
+            raise PartError(f"nothing was played: step {number}: {error}")
 
 
 def review(count: int, done: int, stopped: bool, notes: "list[str]", failures: "dict[str, str]") -> str:

@@ -49,6 +49,5 @@ def check_json_rpc(reply):
         )
         assert type(message.get("id", 0)) in (int, str), message
         assert message.get("error", {}).get("code") != -32603, message
-    # A ValueError is how the robot's parts refuse a colour, a sound or a choice. `stop` raises Stopped.
-    assert not re.search(rb" failed: (?!ValueError|Stopped)", reply.body), reply
+    assert not re.search(rb" failed: \w+: ", reply.body), reply
     return messages
