@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mcp_server.connection import Connection
     from mcp_server.rpc import Reply
 
-_CHUNK_BYTES = const(700)
+_CHUNK_BYTES = const(500)
 _JSON = b"Content-Type: application/json\r\n"
 _EVENTS = b"Content-Type: text/event-stream\r\nCache-Control: no-cache\r\nX-Accel-Buffering: no\r\n"
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from robot.canvas import Canvas, Drawing
 
-_CHUNK_BYTES = const(256)
+_CHUNK_BYTES = const(112)  # several copies are made on its way out, and each needs a gap in the heap
 _SHORTEST_MATCH = const(3)
 _ADLER_MODULUS = const(65521)
 _REVERSED_NIBBLES = const(b"\x00\x08\x04\x0c\x02\x0a\x06\x0e\x01\x09\x05\x0d\x03\x0b\x07\x0f")

@@ -22,7 +22,7 @@ CALLS = times(1600, 200_000)
 
 
 class Refused(Exception):
-    """The robot said that it had no room, and did nothing."""
+    """The robot had no room for this call."""
 
 
 class Visitor:
@@ -53,7 +53,11 @@ class Visitor:
             except (ConnectionError, h11.RemoteProtocolError):
                 assert reused  # as every HTTP client does, it sends again if an idle connection was closed
                 self.hang_up()
-        reply = self.wire.read_rest(head)
+        try:
+            reply = self.wire.read_rest(head)
+        except h11.RemoteProtocolError as error:
+            self.hang_up()
+            raise Refused("cut off") from error  # a reply that has begun cannot become a 503
         if reply.headers.get("connection") == "close" or self.chance.random() < 0.03:
             self.hang_up()
         if reply.status == 503:
@@ -139,8 +143,8 @@ def visit(url, seed, deeds):
         for deed in deeds:
             try:
                 getattr(visitor, "do_" + deed)()
-            except Refused:
-                refused[deed] += 1
+            except Refused as refusal:
+                refused[" ".join((deed, *refusal.args))] += 1
     return refused
 
 
@@ -175,4 +179,4 @@ def test_no_reply_is_wrong_and_the_heap_does_not_grow():
         )
         assert twin.state()["boots"] == 1
         assert grown_bytes <= 1024
-        assert refused.total() <= CALLS / 100
+        assert refused.total() <= CALLS / times(100, 1000)
