@@ -20,6 +20,7 @@ _HEAVY_BYTES = const(20_000)
 _LONG_BYTES = const(6000)  # more, for a scene of many steps
 _MARGIN_BYTES = const(2000)  # of the needs above, which a request goes without if waiting does not help
 _LONG_BODY_BYTES = const(600)
+_FIRST_READ_BYTES = const(1024)
 _OVERTAKEN = const(409)
 _MOST_DELAYS = const(50)  # of 10 ms each, for a newcomer, who may be bringing a stop
 _SHORT_WAIT_MS = const(2000)
@@ -43,7 +44,8 @@ class Gate:
     def admits(self, request: "Connection") -> bool:
         """Words in the body are hints: a wrong one changes how long it waits, and little else."""
         body = request.unread
-        if body and (b'"stop"' in body or b'"notifications/' in body or b'"method"' not in body):
+        whole = not request.headers  # those of an everyday request are dropped once its body is here
+        if b'"stop"' in body or b'"notifications/' in body or (whole and b'"method"' not in body):
             return True  # these end the calls that it would wait for
         held = self.held = [other for other in self.held if other in request.listener.connections]
         waited_ms = ticks_diff(ticks_ms(), request.since_ms)
@@ -57,7 +59,9 @@ class Gate:
         if self._is_pouring(request.listener) and ticks_diff(ticks_ms(), self.poured_ms) < _SHORT_WAIT_MS:
             return False  # it may not have taken its memory yet
         pours = b"/list" in body or b"screenshot" in body
-        need = _CALL_BYTES
+        # A long body takes the code that reads it too, unless another has loaded that.
+        long = not whole and request.head_bytes + len(body) >= _FIRST_READ_BYTES
+        need = _HEAVY_BYTES if long and not request.listener.large_body else _CALL_BYTES
         if pours or b"perform" in body or b"say_message" in body or b"ask_user" in body:
             need = _HEAVY_BYTES + (_LONG_BYTES if len(body) > _LONG_BODY_BYTES else 0)
         if not (has_room(need) or self._goes_anyway(request, need - _MARGIN_BYTES, waited_ms)):

@@ -21,7 +21,7 @@ _IDLE_WHEN_CROWDED_MS = const(1000)
 _FORSAKEN_MS = const(600_000)
 _SWEEP_MS = const(100)
 _SWEEPS_A_DROP = const(50)
-_ACCEPT_WORDS = const(48)
+_ACCEPT_WORDS = const(96)
 _TIMED_OUT = const(408)
 _GONE = const(410)
 # The unix port has no names for these. lwIP, Linux and macOS agree on the numbers.

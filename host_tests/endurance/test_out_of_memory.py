@@ -191,7 +191,7 @@ def test_speech_that_finds_no_memory_leaves_the_speaker_and_its_sockets_free():
 def test_memory_may_run_out_at_each_block_that_a_new_connection_takes():
     sizes = [*range(0, 1600, 32), ENOUGH_BYTES] * times(1, 5)
     random.Random(9).shuffle(sizes)
-    sweep(BASIC, [(rpc("ping"), size, False, False) for size in sizes])
+    sweep(KIT, [(rpc("ping"), size, False, False) for size in sizes])  # the Basic would make it wait
 
 
 @pytest.mark.parametrize("board", [BASIC, KIT])
