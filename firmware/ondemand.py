@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # An ESP32 without PSRAM starts with 165 KB. With more, a second read from flash is the greater cost.
-_SMALL_HEAP = hasattr(gc, "mem_free") and gc.mem_free() < 200_000
+SMALL_HEAP = hasattr(gc, "mem_free") and gc.mem_free() < 200_000
 
 _loans: "dict[str, Loan]" = {}
 
@@ -49,7 +49,7 @@ def borrow(name: str) -> Loan:
 
 def load(name: str, collect_every: int = 3072) -> "Any":
     """Imports for good. In a small heap, code that is placed between garbage would leave holes for good."""
-    if _SMALL_HEAP:
+    if SMALL_HEAP:
         drop_idle()
         gc.collect()
         usual = gc.threshold()
@@ -57,23 +57,9 @@ def load(name: str, collect_every: int = 3072) -> "Any":
     try:
         __import__(name)
     finally:
-        if _SMALL_HEAP:
+        if SMALL_HEAP:
             gc.threshold(usual)
     return sys.modules[name]
-
-
-def has_room(size: int) -> bool:
-    """Whether `size` bytes are free, or can be freed. For MicroPython only."""
-    if _SMALL_HEAP and sys.platform == "esp32":
-        import esp32
-
-        # `mem_free` counts the system's largest block, but a heap that grows into that starves Wi-Fi.
-        size += max([area[2] for area in esp32.idf_heap_info(esp32.HEAP_DATA)])
-    if gc.mem_free() >= size:
-        return True
-    drop_idle()
-    gc.collect()
-    return gc.mem_free() >= size
 
 
 def drop_idle() -> None:

@@ -5,7 +5,7 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
-from ondemand import has_room
+from app.room import has_room
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Gate:
         need = _HEAVY_BYTES if long and not request.listener.large_body else _CALL_BYTES
         if pours or b"perform" in body or b"say_message" in body or b"ask_user" in body:
             need = _HEAVY_BYTES + (_LONG_BYTES if len(body) > _LONG_BODY_BYTES else 0)
-        if not (has_room(need) or self._goes_anyway(request, need - _MARGIN_BYTES, waited_ms)):
+        if not (has_room(need) or self._goes_anyway(request, need - _MARGIN_BYTES, waited_ms, pours)):
             return False
         held.remove(request)
         if pours:
@@ -78,7 +78,7 @@ class Gate:
                 return True
         return False
 
-    def _goes_anyway(self, request: "Connection", least: int, waited_ms: int) -> bool:
+    def _goes_anyway(self, request: "Connection", least: int, waited_ms: int, pours: bool) -> bool:
         """Raises MemoryError for a request that has waited long enough, or has to make way."""
         listener, held = request.listener, self.held
         streams = len(request.server.subscriptions)
@@ -89,9 +89,10 @@ class Gate:
         if alone or waited_ms > _PATIENT_MS:
             if listener.evict():
                 return False
-            # Other connections may yet close, or be idle for long enough to be closed.
+            # If all are held, one goes without room, and its end makes some for the others. But a long
+            # reply would be cut off, so that waits while other connections may yet close.
             hopeless = waited_ms > _SHORT_WAIT_MS or len(listener.connections) == 1 + streams
-            if has_room(least) or (alone and len(held) == 1 and hopeless):
+            if has_room(least) or (alone and (not pours or (len(held) == 1 and hopeless))):
                 return True
         # Those that wait take memory and connections too.
         in_the_way = (alone or listener.crowded) and request is held[-1]

@@ -6,7 +6,8 @@ import time
 import machine
 from micropython import const
 
-from ondemand import borrow, drop_idle, has_room
+from app.room import has_room
+from ondemand import borrow, drop_idle
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class System:
         crashes: int  # in a row
         safe_mode: bool
 
+    has_room = staticmethod(has_room)
     has_owner_mods = False  # without any, a low heap means much work and no leak
 
     def __init__(self, mark: str) -> None:

@@ -21,7 +21,7 @@ _IDLE_WHEN_CROWDED_MS = const(1000)
 _FORSAKEN_MS = const(600_000)
 _SWEEP_MS = const(100)
 _SWEEPS_A_DROP = const(50)
-_ACCEPT_WORDS = const(96)
+_ACCEPT_WORDS = const(32)
 _TIMED_OUT = const(408)
 _GONE = const(410)
 # The unix port has no names for these. lwIP, Linux and macOS agree on the numbers.
@@ -61,7 +61,7 @@ class Listener:
                         await sleep_ms(10)
                     self.crowded = False
                     # `accept` loses a socket for good if there is no memory for its object: so free some.
-                    ([None] * _ACCEPT_WORDS).clear()
+                    [[None] * _ACCEPT_WORDS, [None] * _ACCEPT_WORDS].clear()
                     self._welcome(sock.accept()[0])
                 except Exception:  # OSError or MemoryError, but a tuple of the two would need memory
                     try:

@@ -4,7 +4,7 @@ import gc
 from collections import OrderedDict
 
 from mcp_server.listener import Listener
-from mcp_server.port import dumps, print_exception
+from mcp_server.port import const, dumps, print_exception
 from mcp_server.registry import Registry, Tool
 from mcp_server.rpc import META
 from ondemand import borrow, drop_idle
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     from mcp_server.protocol import Peer
     from mcp_server.upload import Upload
+
+_TIGHT_BYTES = const(16_000)
+_COLLECT_BYTES = const(1024)
 
 
 class Server(Registry):
@@ -92,4 +95,7 @@ class Server(Registry):
         if token is not None and not (token and token == token.strip()):
             raise ValueError("token must be text without outer spaces, or None")
         drop_idle()  # what registering borrowed
+        gc.collect()
+        if hasattr(gc, "mem_free") and gc.mem_free() < _TIGHT_BYTES:
+            gc.threshold(_COLLECT_BYTES)  # or garbage fills the small gaps, and what lives splits the large
         return Listener(self, token, names or (self.name, self.name + ".local"), max_body).run(host, port)

@@ -5,7 +5,7 @@ from time import ticks_add, ticks_diff, ticks_ms
 
 from micropython import const
 
-from ondemand import borrow, has_room
+from ondemand import borrow
 from robot import PartError
 from robot.stage import Stopped
 from robot.tasks import patiently
@@ -35,7 +35,7 @@ async def play(
 
     async def attempt(name: str, job: "Any") -> None:
         # In a heap too full for all of a step at once, its jobs take turns.
-        while running and not has_room(_JOB_BYTES):
+        while running and not robot.system.has_room(_JOB_BYTES):
             await asyncio.sleep_ms(50)
         running.append(name)
         try:

@@ -42,10 +42,22 @@ def swaying():
         assert twin.state()["boots"] == 1 and "Traceback" not in twin.output()
 
 
-def assert_served(twin):
+def served(twin, ask):
+    """The reply, within 10 s. A heap that rude clients have filled may say to try again."""
     began = time.monotonic()
-    assert twin.text("set_emotion", emotion="happy") == "The face is now happy"
-    assert time.monotonic() - began < 10
+    while True:
+        with Wire(twin.url) as wire:
+            reply = ask(wire)
+        assert time.monotonic() - began < 10
+        if reply.status != 503:
+            return reply
+        time.sleep(0.1)
+
+
+def assert_served(twin):
+    assert (
+        served(twin, lambda wire: wire.call("set_emotion", emotion="happy")).text == "The face is now happy"
+    )
 
 
 def reset(wire):
@@ -113,8 +125,7 @@ def test_stalled_large_bodies_ahead_of_a_good_one():
         for wire in stalled:
             wire.sock.sendall(wire.bytes_of(ping_of(4000))[:-1])
         time.sleep(0.3)
-        began = time.monotonic()
-        assert connect().http(ping_of(2500)).result == {} and time.monotonic() - began < 10
+        assert served(twin, lambda wire: wire.http(ping_of(2500))).result == {}
         assert stalled[0].read().status == 408
 
 
@@ -134,8 +145,7 @@ def test_a_request_that_is_broken_off_at_any_byte_does_nothing(leave):
                     rude.sock.sendall(request[:length])
                     leave(rude)
                 if length % 4 == 0:
-                    with Wire(twin.url) as good:
-                        assert good.rpc("ping").result == {}
+                    assert served(twin, lambda wire: wire.rpc("ping")).result == {}
         assert status(twin)["volume"] == 60
         for request in requests:
             assert connect().raw(request).result["structuredContent"]["volume"] == 1

@@ -143,6 +143,9 @@ class Rig:
     def __init__(self, heads):
         self.heads = heads
 
+    def has_room(self, size):
+        return True
+
     async def start(self, board, at=None, calibration=None, cold_boot=False):
         """`at` is where the servos are, in raw units."""
         from app.assemble_head import build
@@ -150,7 +153,7 @@ class Rig:
         from robot import Robot, Stage
 
         table = self.heads[board]
-        self.robot = Robot(None)
+        self.robot = Robot(self)  # stands for the system too
         self.head = self.robot.head = build(self.robot, table, calibration)
         self.robot.stage = Stage(self.robot, 32)
         usual, per_ms = {"sg90": ((1450, 1450), 5), "scs0009": ((471, 779), 2), "xl330": ((2048, 2048), 6)}[

@@ -12,7 +12,7 @@ import re
 from mcpchan.errors import UserError
 
 RESIDENT = {
-    "app": "gate shelf system",
+    "app": "gate room shelf system",
     "drivers": "buttons ip5306 panel sg90 ssd1306",
     "mcp_server": "connection listener params port protocol registry request rpc server",
     "robot": "axis canvas face head lights power senses stage tasks voice",
