@@ -9,7 +9,7 @@ from mcpchan import robots
 from mcpchan.errors import UserError
 from mcpchan.robots import Robot
 
-DESK = Robot("desk", "http://127.0.0.1:1/mcp", "desk-token", "desk-key", "stackchan-kit")
+DESK = Robot("desk", "http://127.0.0.1:1/mcp", "desk-token", "desk-key")
 SHELF = Robot("shelf", "http://127.0.0.1:2/mcp")
 
 
@@ -65,9 +65,9 @@ def test_the_simulators_key_is_made_once_and_is_for_this_pc_only():
 
 
 def test_format_1_opens():
-    row = {"name": "a", "url": "http://a.local:8080/mcp", "token": "t", "update_key": "k", "board": "b"}
+    row = {"name": "a", "url": "http://a.local:8080/mcp", "token": "t", "update_key": "k"}
     robots.store_path().write_text(json.dumps({"format": 1, "robots": [row]}), encoding="utf-8-sig")
-    assert robots.known() == [Robot("a", "http://a.local:8080/mcp", "t", "k", "b")]
+    assert robots.known() == [Robot("a", "http://a.local:8080/mcp", "t", "k")]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 import mpy_cross
 
 from mcpchan import atomic
-from mcpchan.errors import UserError
+from mcpchan.errors import UserError, reading
 from mcpchan.paths import cache_dir
 
 _VERSION = importlib.metadata.version("mpy-cross")
@@ -43,10 +43,6 @@ def cached(inputs: str, make: Callable[[], bytes]) -> bytes:
 
 def compile_file(path: Path) -> bytes:
     """Compiles a user's file, however their editor saved it."""
-    try:
+    with reading(path):
         text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
     return compile_source(text.encode(), path.name)

@@ -44,7 +44,6 @@ class Robot:
     url: str  # of its MCP endpoint
     token: str | None = field(default=None, repr=False)
     update_key: str | None = field(default=None, repr=False)
-    board: str | None = None
 
 
 def store_path() -> Path:

@@ -19,7 +19,7 @@ def start(repl: Repl, settings: layout.Settings, earlier: layout.Settings | None
     """Returns once /health answers, with the robot among the known ones."""
     repl.restart()
     name, old_name = settings["name"], (earlier or settings)["name"]
-    robot = robots.Robot(name, _url(repl), settings["token"], settings["update_key"], settings.get("board"))
+    robot = robots.Robot(name, _url(repl), settings["token"], settings["update_key"])
     robots.save(robot, replaces=old_name)
     wait_until_healthy(robot)
     if name != old_name:
