@@ -53,6 +53,7 @@ class Gate:
         overtaken = stopped_ms and 0 <= ticks_diff(stopped_ms, request.since_ms) <= waited_ms
         if request not in held:
             held.append(request)
+            request.watched = whole and request.version == b"2026-07-28"  # where hanging up cancels
         elif overtaken and b"tools/call" in body and b'"get_' not in body:
             request.dropped = _OVERTAKEN  # what was asked for before a stop must not happen after it
             raise CancelledError
@@ -67,6 +68,7 @@ class Gate:
         if not (has_room(need) or self._goes_anyway(request, need - _MARGIN_BYTES, waited_ms, pours)):
             return False
         held.remove(request)
+        request.watched = False
         if pours:
             self.pouring, self.poured_ms = request.line, ticks_ms()
         request.since_ms = ticks_ms()  # this wait was not the client's fault

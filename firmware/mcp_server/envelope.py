@@ -3,7 +3,7 @@
 from binascii import b2a_base64
 
 from mcp_server.port import const
-from mcp_server.rpc import INVALID_PARAMS, INVALID_REQUEST, LEGACY, META, MODERN, error, ident_of
+from mcp_server.rpc import INVALID_PARAMS, INVALID_REQUEST, LEGACY, META, MODERN, error, ident_of, parse
 from ondemand import borrow
 
 TYPE_CHECKING = False
@@ -55,6 +55,18 @@ def _cancel(peer: "Peer", ident: str) -> None:
         for other in peer.server.waiting:
             if other.session == peer.session and other.ident == ident and not other.modern:
                 other.interrupt(_CANCELLED)
+        for other in peer.server.gate.held if peer.server.gate else ():
+            if other.session == peer.session and other.line and _ident_in(other.unread) == ident:
+                other.interrupt(_CANCELLED)
+
+
+def _ident_in(body: bytes) -> str:
+    """The id of a request that is held back unparsed, if it has come whole."""
+    try:
+        message = parse(body)
+    except ValueError:
+        return ""
+    return ident_of(message.get("id")) if isinstance(message, dict) else ""
 
 
 def check_modern(peer: "Peer", method: str, params: "dict[str, Any]", meta: "dict[str, Any]") -> "str | None":

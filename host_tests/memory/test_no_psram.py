@@ -70,6 +70,25 @@ def test_stop_passes_calls_that_wait_for_memory_and_they_do_not_run_after_it(twi
     assert abs(twin.state()["yaw_deg"]) < 20
 
 
+def test_a_call_that_is_cancelled_while_it_waits_for_memory_never_runs(twin, wires):
+    playing, modern, older, cancelling = wires[0], wires[1], wires[2], wires[4]
+    twin.call("stop")
+    older.initialize()
+    cancelling.headers = older.headers
+    playing.start_call("perform", steps=[EVERYTHING | {"message": LONG}])
+    wait_until(lambda: twin.state()["torque"])
+    scene = {"name": "perform", "arguments": {"steps": [{"emotion": "angry"}]}}
+    older.start("tools/call", scene, ident=7)
+    modern.start("tools/call", scene)
+    time.sleep(0.2)
+    modern.sock.close()
+    assert cancelling.notify("notifications/cancelled", {"requestId": 7}).status == 202
+    assert older.read().body == b""
+    assert playing.read().text.startswith("Done.")
+    time.sleep(0.3)
+    assert twin.call("get_status")["structuredContent"]["emotion"] == "happy"
+
+
 def test_the_manuals_example_mod_fits_too():
     mod = FIRMWARE.parent / "docs/examples/focus_timer.py"
     with Twin("basic-sg90", mods=[mod]) as twin, Wire(twin.url) as wire:
