@@ -23,6 +23,7 @@ _LONG_BODY_BYTES = const(600)
 _FIRST_READ_BYTES = const(1024)
 _OVERTAKEN = const(409)
 _MOST_DELAYS = const(50)  # of 10 ms each, for a newcomer, who may be bringing a stop
+_NOTICE_MS = const(400)  # the robot may be drawing a notice, which is no request but takes as much
 _SHORT_WAIT_MS = const(2000)
 _PATIENT_MS = const(10_000)
 _LONGEST_WAIT_MS = const(20_000)
@@ -94,7 +95,8 @@ class Gate:
             # If all are held, one goes without room, and its end makes some for the others. But a long
             # reply would be cut off, so that waits while other connections may yet close.
             hopeless = waited_ms > _SHORT_WAIT_MS or len(listener.connections) == 1 + streams
-            if has_room(least) or (alone and (not pours or (len(held) == 1 and hopeless))):
+            dares = waited_ms > _NOTICE_MS and (not pours or (len(held) == 1 and hopeless))
+            if has_room(least) or (alone and dares):
                 return True
         # Those that wait take memory and connections too.
         in_the_way = (alone or listener.crowded) and request is held[-1]

@@ -20,7 +20,7 @@ from mcpchan.compiler import compile_file
 from protocol.kit import call_body
 from support.deploying import TOKEN, UPDATE_KEY, admin_of, mod_with_tool
 from support.effort import times
-from support.twin import Twin
+from support.twin import Twin, wait_until
 from support.wire import Wire
 
 LARGEST_BODY = 4096
@@ -194,14 +194,19 @@ def test_garbled_pushes_get_json_answers_and_change_nothing(twin, tmp_path):
         b"/\xc0\xaf",
         b"/\0",
     ]
+
+    def fetch_nonce():
+        with Wire(twin.url) as wire:
+            return wire.http(method="GET", path="/admin/nonce").json.get("nonce")
+
     tally = Tally()
     for _ in range(times(80, 5000)):
         action = generator.choice([b"change", b"release", b"file", b"source", b"mod", b"remove", b"x", b""])
         path = b"/admin/" + action + generator.choice(names)
         noise = generator.randbytes(generator.randrange(9000))
         body = generator.choice([*bodies, noise, garbled(generator, manifest), garbled(generator, manifest)])
+        nonce = wait_until(fetch_nonce, 10, 0.2)
         with Wire(twin.url) as wire:
-            nonce = wire.http(method="GET", path="/admin/nonce").json["nonce"]
             if action == b"change" and generator.random() < 0.7:
                 body = mask(UPDATE_KEY.encode(), nonce, json.dumps(generator.choice(patches)).encode())
             header = sent = signed(nonce, path, body)

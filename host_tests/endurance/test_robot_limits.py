@@ -37,9 +37,15 @@ def test_a_body_may_be_4_kib_of_text_whole_or_in_chunks(letter):
     texts = b",".join([b'"%s"' % (letter.encode() * (300 // len(letter.encode())))] * 13)
     with connecting() as connect:
         for size, status in ((4096, 200), (4097, 413)):
-            wire, body = connect(), call_body("hello_world", b'{"_notes":[%s]}' % texts).ljust(size)
+            body = call_body("hello_world", b'{"_notes":[%s]}' % texts).ljust(size)
             assert connect().http(body).status == status
-            assert wire.raw(chunked(wire, [body[:2000], body[2000:]])).status == status
+            for _ in range(4):  # in chunks it may find no gap, and is told to try again
+                with connect() as wire:
+                    reply = wire.raw(chunked(wire, [body[:2000], body[2000:]]))
+                if reply.status != 503:
+                    break
+                time.sleep(1.5)
+            assert reply.status == status
 
 
 def test_one_body_over_2_kib_is_taken_at_a_time():

@@ -5,6 +5,8 @@ import itertools
 import statistics
 from pathlib import Path
 
+import h11
+
 from support.twin import KIT_AT_REST, Twin, wait_until
 from support.wire import Wire
 
@@ -27,7 +29,12 @@ def started(board=BASIC, mods=(), faults=None, **options):
 
 
 def status(twin):
-    return twin.call("get_status")["structuredContent"]
+    def reply():
+        with Wire(twin.url, twin.token) as wire:
+            answer = wire.call("get_status")
+        return answer.status != 503 and answer  # the fault under test may have taken the heap
+
+    return wait_until(reply, 5, 0.2).result["structuredContent"]
 
 
 def back_after(twin, boots, timeout_s=60):
@@ -46,11 +53,17 @@ def assert_well(twin):
 
 
 def assert_all_connections_are_free(twin):
-    """With one of the seven leaked, a newcomer would push out an older one."""
-    with contextlib.ExitStack() as stack:
-        wires = [stack.enter_context(Wire(twin.url)) for _ in range(7)]
-        for wire in wires * 2:
-            assert wire.rpc("ping").result == {}
+    """With one of the seven leaked, a newcomer would push out an older one, each time that this is tried.
+
+    A passing shortage of memory may do that too.
+    """
+
+    def seven_stay_open():
+        with contextlib.ExitStack() as stack, contextlib.suppress(ConnectionError, h11.RemoteProtocolError):
+            wires = [stack.enter_context(Wire(twin.url)) for _ in range(7)]
+            return all(wire.rpc("ping").status == 200 for wire in wires * 2)
+
+    assert any(seven_stay_open() for _ in range(3))
 
 
 def has_balloon(twin):
