@@ -90,13 +90,14 @@ class Gate:
             running += bool(other.line)
         alone = running <= 0
         if alone or waited_ms > _PATIENT_MS:
-            if listener.evict():
+            if has_room(least):
+                return True
+            if waited_ms < _NOTICE_MS or listener.evict():
                 return False
             # If all are held, one goes without room, and its end makes some for the others. But a long
             # reply would be cut off, so that waits while other connections may yet close.
             hopeless = waited_ms > _SHORT_WAIT_MS or len(listener.connections) == 1 + streams
-            dares = waited_ms > _NOTICE_MS and (not pours or (len(held) == 1 and hopeless))
-            if has_room(least) or (alone and dares):
+            if alone and (not pours or (len(held) == 1 and hopeless)):
                 return True
         # Those that wait take memory and connections too.
         in_the_way = (alone or listener.crowded) and request is held[-1]

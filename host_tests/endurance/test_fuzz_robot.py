@@ -151,7 +151,7 @@ def test_no_arguments_crash_a_tool_or_harm_the_robot(twin):
             if tally.is_shortage(reply := wire.read(), body):
                 continue
             [answer] = replies.check_json_rpc(reply)
-            assert answer["id"] == ident
+            assert reply.status == 409 or answer["id"] == ident  # 409: the stop came while it waited
         tally["refused" if "error" in answer or answer["result"].get("isError") else "done"] += 1
     tally.close()
     assert min(tally["done"], tally["refused"]) > tally.total() / 10

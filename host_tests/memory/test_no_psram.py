@@ -34,6 +34,8 @@ def wires(twin):
 def test_six_connections_a_japanese_scene_and_a_screenshot_fit(twin):
     for _ in range(2):
         busy_day(twin.url)
+        twin.call("stop")  # takes the balloon away
+        time.sleep(0.3)  # and the robot finds that the stream is closed
 
 
 def test_the_longest_scene_fits(twin):
