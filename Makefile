@@ -17,7 +17,7 @@ setup: $(DEV_SETUP)
 	@$(BIN)/python -m mcpchan.toolchain
 
 test: setup
-	$(BIN)/pytest -q -n 5 --dist loadfile $(ARGS)
+	$(BIN)/pytest -q -n 5 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(DEV_SETUP)
 	$(BIN)/ruff check
