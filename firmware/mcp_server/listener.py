@@ -20,6 +20,7 @@ _PATIENCE_MS = const(5000)
 _IDLE_WHEN_CROWDED_MS = const(1000)
 _FORSAKEN_MS = const(600_000)
 _SWEEP_MS = const(100)
+_HURRIED_SWEEPS = const(10)
 _SWEEPS_A_DROP = const(50)
 _ACCEPT_WORDS = const(32)
 _TIMED_OUT = const(408)
@@ -108,13 +109,15 @@ class Listener:
         """One task watches every deadline: a `wait_for` in each request would cost more than the request."""
         sweeps = 0
         waiting, gate = self.server.waiting, self.server.gate
-        hurried = False
+        hurried = 0  # sweeps to go: a queue seems gone for a moment whenever places come free
         while True:
             await sleep_ms(_SWEEP_MS)
             # Once a client has run out of time while others queue, the rest get less: or a row of slow
             # ones would cost those behind them 5 s each.
-            hurried = hurried and bool(self.crowded or self.large_body or (gate and gate.held))
-            patience_ms = _IDLE_WHEN_CROWDED_MS if hurried else _PATIENCE_MS
+            if hurried and (self.crowded or self.large_body or (gate and gate.held)):
+                hurried, patience_ms = _HURRIED_SWEEPS, _IDLE_WHEN_CROWDED_MS
+            else:
+                hurried, patience_ms = max(0, hurried - 1), _PATIENCE_MS
             try:
                 for connection in self.connections:
                     quiet_ms = abs(ticks_diff(ticks_ms(), connection.since_ms))
@@ -122,7 +125,7 @@ class Listener:
                     in_the_way = len(waiting) >= MOST_WAITING and connection in waiting
                     if connection.timed and quiet_ms > patience_ms:
                         connection.interrupt(_TIMED_OUT)
-                        hurried = True
+                        hurried = _HURRIED_SWEEPS
                     elif in_the_way and quiet_ms > _FORSAKEN_MS:
                         connection.interrupt(_GONE)
                     elif in_the_way or connection.watched:

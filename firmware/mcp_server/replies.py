@@ -1,8 +1,8 @@
 """Every HTTP reply but the small, plain 200: other statuses, replies in pieces, and event streams."""
 
-from mcp_server.port import const, sleep_ms
+from mcp_server.port import sleep_ms
 from mcp_server.rpc import encode
-from ondemand import borrow
+from ondemand import SMALL_HEAP, borrow
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mcp_server.connection import Connection
     from mcp_server.rpc import Reply
 
-_CHUNK_BYTES = const(500)
+_CHUNK_BYTES = 500 if SMALL_HEAP else 900
 _JSON = b"Content-Type: application/json\r\n"
 _EVENTS = b"Content-Type: text/event-stream\r\nCache-Control: no-cache\r\nX-Accel-Buffering: no\r\n"
 

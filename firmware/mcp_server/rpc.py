@@ -20,7 +20,6 @@ MODERN = "2026-07-28"  # has no handshake
 LEGACY = (b"2025-11-25", b"2025-06-18", b"2025-03-26", b"2024-11-05")  # open with `initialize`
 TEXT_BLOCK = '"content":[{"type":"text","text":'
 _DEEPEST = const(16)
-_SHORT = const(1024)
 
 
 class Final(BaseException):
@@ -29,8 +28,10 @@ class Final(BaseException):
 
 def parse(data: "Any") -> "Any":
     """Raises ValueError. MicroPython's `json` needs guarding, but not for flat, plain ASCII."""
-    # Decoding is the quicker way to tell, but a long body's copy may find no gap in the heap.
-    wide = max(data) > 127 if len(data) > _SHORT else len(str(data, "utf-8")) < len(data)
+    try:
+        wide = len(str(data, "utf-8")) < len(data)
+    except MemoryError:  # a long body's copy found no gap in the heap
+        wide = max(data) > 127
     nested = data.count(b"{") + data.count(b"[") > _DEEPEST
     if wide or nested or data.find(b"\\") >= 0:
         with borrow("mcp_server.guards") as guards:
