@@ -22,7 +22,7 @@ _FORSAKEN_MS = const(600_000)
 _SWEEP_MS = const(100)
 _HURRIED_SWEEPS = const(10)
 _SWEEPS_A_DROP = const(50)
-_ACCEPT_WORDS = const(32)
+_ACCEPT_WORDS = const(40)
 _TIMED_OUT = const(408)
 _GONE = const(410)
 # The unix port has no names for these. lwIP, Linux and macOS agree on the numbers.
@@ -62,7 +62,10 @@ class Listener:
                         await sleep_ms(10)
                     self.crowded = False
                     # `accept` loses a socket for good if there is no memory for its object: so free some.
-                    [[None] * _ACCEPT_WORDS, [None] * _ACCEPT_WORDS].clear()
+                    # `clear` frees at once, while garbage could stay pinned by a stale slot of this frame.
+                    spare = [None] * _ACCEPT_WORDS
+                    ([None] * _ACCEPT_WORDS).clear()
+                    spare.clear()
                     self._welcome(sock.accept()[0])
                 except Exception:  # OSError or MemoryError, but a tuple of the two would need memory
                     try:
