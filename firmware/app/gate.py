@@ -20,7 +20,6 @@ _HEAVY_BYTES = const(20_000)
 _LONG_BYTES = const(6000)  # more, for a scene of many steps
 _MARGIN_BYTES = const(2000)  # of the needs above, which a request goes without if waiting does not help
 _LONG_BODY_BYTES = const(600)
-_FIRST_READ_BYTES = const(1024)
 _OVERTAKEN = const(409)
 _MOST_DELAYS = const(50)  # of 10 ms each, for a newcomer, who may be bringing a stop
 _NOTICE_MS = const(400)  # the robot may be drawing a notice, which is no request but takes as much
@@ -62,7 +61,7 @@ class Gate:
             return False  # it may not have taken its memory yet
         pours = b"/list" in body or b"screenshot" in body
         # A long body takes the code that reads it too, unless another has loaded that.
-        long = not whole and request.head_bytes + len(body) >= _FIRST_READ_BYTES
+        long = not whole and request.head_bytes + len(body) >= request.listener.small_body
         need = _HEAVY_BYTES if long and not request.listener.large_body else _CALL_BYTES
         if pours or b"perform" in body or b"say_message" in body or b"ask_user" in body:
             need = _HEAVY_BYTES + (_LONG_BYTES if len(body) > _LONG_BODY_BYTES else 0)

@@ -32,15 +32,15 @@ def run(system: "System") -> None:
         system.since_s = now_s
     waited_s = now_s - system.since_s
     if online and system.safe_mode and not changed:
-        if (
-            system.robot.face and not system.robot.face.showing
-        ):  # a message or a question took the notice away
+        face = system.robot.face
+        if face and not face.showing:  # a message or a question took the notice away
             _show(system, _url(system), None)
         wait_s = _REMIND_S
     elif online:
         if changed:
-            system.log("ready at " + _url(system))
-            _show(system, _url(system), _URL_SHOWN_MS)
+            url = _url(system)
+            system.log("ready at " + url)
+            _show(system, url, _URL_SHOWN_MS)
         if not system.clock_set or waited_s >= _CLOCK_S:
             with borrow("app.clock") as clock:
                 spawn(clock.set_clock(system))

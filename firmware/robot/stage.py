@@ -73,9 +73,9 @@ class Stage:
 
     async def perform(self, steps: "list[dict[str, Any]]", progress: "Any" = None) -> str:
         """Plays a scene in its turn. Each step is a dict, as the `perform` tool takes them."""
-        with borrow("robot.script") as scene:
-            scene.check(self._robot, steps)
-        del scene
+        with borrow("robot.script") as script:
+            script.check(self._robot, steps)
+        del script
         with borrow("robot.scene") as scene:
             return await scene.play(self._robot, steps, progress)
 
